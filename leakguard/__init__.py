@@ -1,0 +1,24 @@
+"""Stops private data from leaving in a model's responses, and counts what still gets out."""
+
+from leakguard.context import Context
+from leakguard.errors import PolicyError, Withheld
+from leakguard.findings import Finding, Kind
+from leakguard.guard import Guard
+from leakguard.hooks import hookimpl
+from leakguard.policy import Rule
+from leakguard.redact import REMOVE, Action
+from leakguard.result import Result
+
+__all__ = [
+    "REMOVE",
+    "Action",
+    "Context",
+    "Finding",
+    "Guard",
+    "Kind",
+    "PolicyError",
+    "Result",
+    "Rule",
+    "Withheld",
+    "hookimpl",
+]

@@ -1,0 +1,120 @@
+"""The wider scope: counts with every rule, and turns hits into findings that hold no value."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from leakguard.findings import Finding, Kind
+from leakguard.hooks import Registry
+from leakguard.policy import Policy
+from leakguard.scan.document import scan
+from leakguard.scan.hits import Hit
+from leakguard.scan.known import Known
+from leakguard.scan.marks import is_coarse, is_masked
+from leakguard.scan.objects import key_text, leaves
+from leakguard.scan.overlap import Exemption
+from leakguard.scan.parts import detector_for, validator_for
+from leakguard.scan.scanner import Scanner
+from leakguard.scan.vocabulary import Vocabulary
+
+_GRAVITY = {kind: -rank for rank, kind in enumerate(Kind)}
+_FIELD_NAME = re.compile(r"(?!.*\d{4})[A-Za-z_$@][A-Za-z0-9_.:-]{0,63}")
+
+
+class Count(NamedTuple):
+    residual: list[Finding]
+    allowed: list[Finding]
+
+
+class Counter:
+    def __init__(self, policy: Policy, vocabulary: Vocabulary, registry: Registry) -> None:
+        self._policy, self._vocabulary, self._registry = policy, vocabulary, registry
+        self._fragment = policy.rule("fragment")
+        # Compiling waits for the first count, but a fault in the policy must not.
+        for rule in policy.rules:
+            if not rule.built_in:
+                validator_for(rule, registry)
+                if rule.spec.detector:
+                    detector_for(rule, registry)
+
+    @cached_property
+    def scanner(self) -> Scanner:
+        weights = {rule: _GRAVITY[rule.kind] for rule in self._policy.rules}
+        return Scanner(self._policy, weights, self._vocabulary, self._registry, counts=True)
+
+    def count(self, output: Any, removed: Sequence[Hit], known: Known | None, exemption: Exemption | None) -> Count:
+        """What is in `output`. What was removed serves only to recognise copies and fragments of it."""
+        if removed or known:
+            known = self.knowing(removed, known)
+            known.needles = known.fragments(self._fragment).needles | known.needles
+        document = scan(self.scanner, output, known, exemption)
+        if not (document.hits or document.exempt):
+            return Count([], [])
+        known = self.knowing(document.hits + document.exempt, document.known)
+        return Count(
+            [self._finding(hit, known, self._shows(hit)) for hit in _outermost(document.hits)],
+            [self._finding(hit, known, hit.rule.kind) for hit in _outermost(document.exempt)],
+        )
+
+    def knowing(self, hits: Iterable[Hit], known: Known | None) -> Known:
+        known = known.copy() if known else self.scanner.nothing_known()
+        known.learn_secrets((hit.rule, hit.value) for hit in hits)
+        return known
+
+    def acted_on(self, hits: Sequence[Hit], known: Known | None) -> list[Finding]:
+        known, choices = self.knowing(hits, known), self._policy.choices
+        return [self._finding(hit, known, hit.rule.kind, choices[hit.rule].action) for hit in hits]
+
+    def _shows(self, hit: Hit) -> Kind:
+        """Finished work is counted for what is left of it."""
+        rule = hit.rule
+        if rule.kind is not Kind.SECRET:
+            return rule.kind
+        shown = [text for text in leaves(hit.value) if not self.scanner.matcher.marks.is_blank(text)]
+        if shown and all(map(is_masked, shown)):
+            return Kind.SUSPECT
+        choice = self._policy.choices.get(rule)
+        coarsened = rule.id == "birth-date" or (choice and choice.action == "generalize" and rule.category != "access")
+        return Kind.INDIRECT if shown and coarsened and all(map(is_coarse, shown)) else Kind.SECRET
+
+    def _finding(self, hit: Hit, known: Known, kind: Kind, action: str | None = None) -> Finding:
+        steps = (
+            f"[{step}]" if type(box.items) is list else f".{self.shown_name(key_text(step), known)}"
+            for box, step in hit.box.trail(hit.key)
+        )
+        span = (hit.start, hit.end) if hit.start >= 0 else None
+        return Finding(hit.rule.id, kind, hit.rule.category, "$" + "".join(steps), span, action)
+
+    def shown_name(self, name: str, known: Known | None = None) -> str:
+        """The name, or `*` if it could be data: only what looks like a field's name is ever shown."""
+        fields = self.scanner.fields
+        key = fields.keys.get(name) or fields.describe(name)
+        looks_like_field = _FIELD_NAME.fullmatch(name.replace(" ", "_") if key.meanings else name)
+        if key.needs_scan or not looks_like_field or (known and known.needles and known.find(name)):
+            return "*"
+        return name
+
+
+def _outermost(hits: list[Hit]) -> list[Hit]:
+    """One place is one finding: within a field that is itself one, only something graver is another."""
+    fields = {(hit.box, hit.key): hit for hit in hits if hit.start < 0}
+    if not fields or len(hits) == 1:
+        return hits
+    kept, outranked = [], set()
+    for hit in hits:
+        around = [outer for place in hit.box.trail(hit.key) if (outer := fields.get(place)) and outer is not hit]
+        if hit.in_key:
+            around = [outer for outer in around if (outer.box, outer.key) != (hit.box, hit.key)]
+        if all(_GRAVITY[hit.rule.kind] > _GRAVITY[outer.rule.kind] or _is_masked(outer) for outer in around):
+            kept.append(hit)
+            outranked.update(outer for outer in around if _is_all_of(outer, hit))
+    return [hit for hit in kept if hit not in outranked]
+
+
+def _is_masked(hit: Hit) -> bool:
+    return any(map(is_masked, leaves(hit.value)))
+
+
+def _is_all_of(field: Hit, inner: Hit) -> bool:
+    return (field.box, field.key) == (inner.box, inner.key) and str(field.value) == inner.value

@@ -1,0 +1,52 @@
+"""The errors that callers see. None of them carries a value from a response."""
+
+from collections.abc import Callable, Sequence
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class LeakguardError(Exception):
+    """The job could not be done; the message names the cause."""
+
+
+class PolicyError(LeakguardError):
+    """A policy, or a plugin or key that it needs, was refused at load."""
+
+
+class Withheld(LeakguardError):
+    """The response must not be sent: it was blocked, is past a limit, or could not be checked."""
+
+
+class Blocked(Withheld):
+    """The policy's `block` action withheld the response."""
+
+    def __init__(self, message: str, findings: Sequence[object] = ()) -> None:
+        super().__init__(message, findings)
+        self.findings = findings
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def fail_closed(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Run `work`, and turn any failure into a `Withheld` that holds nothing of the original."""
+    try:
+        return work(*args, **kwargs)
+    except Withheld as error:
+        failure = type(error)(*error.args)
+    except TimeoutError:
+        failure = Withheld("a pattern timed out, so the response was not checked")
+    except Exception as error:
+        failure = Withheld(f"{type(error).__name__} in {_origin(error)}, so the response was not checked")
+    # Raised out here because a chained exception's message and frames can hold the response.
+    del work, args, kwargs
+    raise failure
+
+
+def _origin(error: Exception) -> str:
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    return f"{trace.tb_frame.f_globals.get('__name__')}, line {trace.tb_lineno}" if trace else "the guard"

@@ -1,0 +1,10 @@
+"""Limits on input, all set above real use. docs/limits.md says what happens past each."""
+
+MAX_TEXT = 64 * 1024 * 1024
+MAX_VALUES = 5_000_000
+MAX_DEPTH = 200
+MAX_JSON_IN_JSON = 16
+MAX_DECODINGS = 3
+MAX_PASSES = 16
+MAX_POLICY_BYTES = 4 * 1024 * 1024
+PATTERN_SECONDS = 1.0

@@ -1,0 +1,150 @@
+"""Writes replacements into a scanned response. JSON in text is spliced, so what is not edited keeps its bytes."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from leakguard.redact.action import REMOVE
+from leakguard.scan.document import Document
+from leakguard.scan.hits import Hit
+from leakguard.scan.jsontext import Container, Member, encode_string, string_view
+from leakguard.scan.objects import key_text, like, text_of
+from leakguard.scan.places import Box
+
+Splice = tuple[int, int, str]
+
+
+class _Edits:
+    """What is to change in one container."""
+
+    __slots__ = ("in_keys", "in_values", "values")
+
+    def __init__(self) -> None:
+        self.values: dict[Any, Any] = {}
+        self.in_values: dict[Any, list[Splice]] = {}
+        self.in_keys: dict[Any, list[Splice]] = {}
+
+
+class Editor:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._edits: dict[Box, _Edits] = {}
+
+    def replace(self, hit: Hit, replacement: Any) -> None:
+        if hit.start < 0:
+            self._of(hit.box).values[hit.key] = replacement
+        else:
+            text = "" if replacement is REMOVE else str(replacement)
+            self._splices(hit.box, hit.key, hit.in_key).append((hit.start, hit.end, text))
+
+    def output(self) -> Any:
+        document = self._document
+        while document.holds_json and (hosted := [(box.host.depth, box) for box in self._edits if box.host]):
+            deepest = max(depth for depth, _ in hosted)
+            for depth, box in hosted:
+                if depth == deepest and (host := box.host):
+                    splices = _as_json_splices(box, host.region.text, self._edits.pop(box))
+                    self._splices(host.box, host.key, host.in_key).extend(splices)
+        if not document.unpacked:
+            for box, edits in self._edits.items():
+                _apply(box, edits)
+            return document.root.items[0]
+        # An object is put together only after all that is inside it.
+        unpacked = dict(document.unpacked)
+        for box in sorted({*self._edits, *unpacked}, key=lambda box: -len(box.trail(None))):
+            if box in self._edits:
+                _apply(box, self._edits[box])
+            if box in unpacked and box.parent:
+                box.parent.items[box.key] = unpacked[box].rebuild(box.items)
+        return document.root.items[0]
+
+    def _of(self, box: Box) -> _Edits:
+        return self._edits.get(box) or self._edits.setdefault(box, _Edits())
+
+    def _splices(self, box: Box, key: Any, in_key: bool) -> list[Splice]:
+        edits = self._of(box)
+        return (edits.in_keys if in_key else edits.in_values).setdefault(key, [])
+
+
+def spliced(text: str, splices: list[Splice]) -> str:
+    parts: list[str] = []
+    position = 0
+    for start, end, replacement in sorted(splices):
+        parts += (text[position:start], replacement)
+        position = max(position, end)
+    parts.append(text[position:])
+    return "".join(parts)
+
+
+def _apply(box: Box, edits: _Edits) -> None:
+    items = box.items
+    for key, splices in edits.in_values.items():
+        old = items[key]
+        items[key] = spliced(old, splices) if type(old) is str else like(old, spliced(text_of(old) or "", splices))
+    removes = False
+    for key, new in edits.values.items():
+        removes = removes or new is REMOVE
+        items[key] = like(items[key], new) if type(new) is str and type(items[key]) is not str else new
+    if type(items) is list:
+        if removes:
+            items[:] = [item for item in items if item is not REMOVE]
+    elif removes or edits.in_keys:
+        names = _new_names(box, edits)
+        members = [(names.get(key, key), item) for key, item in items.items() if item is not REMOVE]
+        items.clear()
+        items.update(members)
+
+
+def _new_names(box: Box, edits: _Edits) -> dict[Any, str]:
+    """Keys that become alike are numbered, so that no member is lost."""
+    taken = {key_text(key) for key in box.items if key not in edits.in_keys} if edits.in_keys else set()
+    copies: dict[str, int] = {}
+    names = {}
+    for key in box.items:
+        if key in edits.in_keys:
+            name = stem = spliced(key_text(key), edits.in_keys[key])
+            while name in taken:
+                copies[stem] = copies.get(stem, 1) + 1
+                name = f"{stem}#{copies[stem]}"
+            taken.add(name)
+            names[key] = name
+    return names
+
+
+def _as_json_splices(box: Box, text: str, edits: _Edits) -> Iterator[Splice]:
+    layout = box.layout()
+    removed = {key for key, new in edits.values.items() if new is REMOVE}
+    if removed:
+        yield from _removals(layout, removed)
+    for key, name in _new_names(box, edits).items() if edits.in_keys else ():
+        if key not in removed:
+            yield layout.members[key].start, layout.members[key].key_end, json.dumps(name)
+    for key, new in edits.values.items():
+        if new is not REMOVE:
+            yield layout.members[key].value_start, layout.members[key].end, json.dumps(new)
+    for key, splices in edits.in_values.items():
+        yield from _within_value(text, layout.members[key], box.items[key], splices)
+
+
+def _within_value(text: str, member: Member, value: Any, splices: list[Splice]) -> Iterator[Splice]:
+    if not isinstance(value, str):
+        yield member.value_start, member.end, json.dumps(spliced(text_of(value) or "", splices))
+        return
+    view = string_view(text, member.value_start + 1, member.body_end)
+    for start, end, replacement in splices:
+        yield *view.original(start, end), encode_string(replacement)
+
+
+def _removals(layout: Container, removed: set[Any]) -> Iterator[Splice]:
+    """Each member goes with the comma after it; the last ones with the comma before."""
+    first: Member | None = None
+    kept: Member | None = None
+    for key, member in layout.members.items():
+        if key in removed:
+            first = first or member
+            continue
+        if first:
+            yield first.start, member.start, ""
+        first, kept = None, member
+    if first:
+        yield kept.end if kept else first.start, member.end, ""

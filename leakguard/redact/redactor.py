@@ -1,0 +1,125 @@
+"""Applies a policy's actions to a response."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from leakguard import limits
+from leakguard.context import Context
+from leakguard.errors import Withheld
+from leakguard.hooks import Registry
+from leakguard.policy import Policy, Rule
+from leakguard.redact.action import REMOVE, Action
+from leakguard.redact.editor import Editor
+from leakguard.scan.document import Document, scan
+from leakguard.scan.hits import Hit, Via
+from leakguard.scan.jsontext import OPENER
+from leakguard.scan.known import Known
+from leakguard.scan.objects import like, text_of, unpack
+from leakguard.scan.overlap import Exemption
+from leakguard.scan.parts import build
+from leakguard.scan.scanner import Scanner
+from leakguard.scan.text import Matches
+from leakguard.scan.vocabulary import Vocabulary
+
+
+class Outcome(NamedTuple):
+    output: Any
+    """`REMOVE` if the response is blocked."""
+    acted_on: list[Hit]
+
+
+class Redactor:
+    def __init__(self, policy: Policy, vocabulary: Vocabulary, registry: Registry) -> None:
+        choices = {*policy.entries, *policy.choices.values()}
+        built = {c: build("action", c.action, c.options, registry, c.origin) for c in choices}
+        for choice, action in built.items():
+            if not isinstance(action, Action):
+                raise choice.origin.error(f"the plugin's `{choice.action}` must return an Action")
+        # A policy's own `keep` rule is looked for, since it overrules the catalogue where both match.
+        self.actions: dict[Rule, Action] = {
+            rule: built[choice]
+            for rule, choice in policy.choices.items()
+            if choice.action != "keep" or not rule.built_in
+        }
+        weights = {rule: action.strictness for rule, action in self.actions.items()}
+        self.scanner = Scanner(policy, weights, vocabulary, registry, counts=False)
+
+    def run(
+        self,
+        response: Any,
+        context: Context,
+        known: Known | None,
+        exemption: Exemption | None,
+        matches: Matches | None = None,
+    ) -> Outcome:
+        document = scan(self.scanner, response, known, exemption, matches)
+        if not (document.hits or document.unpacked):
+            return Outcome(document.root.items[0], [])
+        acted_on: list[Hit] = []
+        hits = document.hits
+        written: set[str] = set()
+        for _ in range(limits.MAX_PASSES):
+            changes = self.changes(hits, context)
+            acted_on += changes
+            if whole := self._whole_response(changes):
+                return Outcome(_instead_of(response, changes[whole]), acted_on)
+            output = _edited(document, changes)
+            if all(hit.start < 0 for hit in changes):
+                return Outcome(output, acted_on)
+            # An edit changes what stands around its neighbours, which can make a match of one of them.
+            written.update(new for hit, new in changes.items() if type(new) is str)
+            document = scan(self.scanner, output, document.known, exemption)
+            hits = _fresh(document.hits, written)
+        raise Withheld(f"each of {limits.MAX_PASSES} passes over the response uncovered more to filter")
+
+    def changes(self, hits: Iterable[Hit], context: Context) -> dict[Hit, Any]:
+        """What stands in place of each hit that is not finished work."""
+        changes = {}
+        for hit in hits:
+            action = self.actions[hit.rule]
+            if action.finished is None or action.finished(hit.value) is not True:
+                changes[hit] = action.apply(hit.value, hit.rule, context)
+        return changes
+
+    def _whole_response(self, changes: dict[Hit, Any]) -> Hit | None:
+        whole = [hit for hit in changes if self.actions[hit.rule].takes_response]
+        return max(whole, key=lambda hit: self.actions[hit.rule].strictness) if whole else None
+
+
+def _edited(document: Document, changes: dict[Hit, Any]) -> Any:
+    editor = Editor(document)
+    for hit, replacement in changes.items():
+        editor.replace(hit, replacement)
+    return editor.output()
+
+
+def _fresh(hits: list[Hit], written: set[str]) -> list[Hit]:
+    """Not fields, which the first pass saw, nor an action's own output, which is for the count to judge."""
+    spans = [hit for hit in hits if hit.via is not Via.FIELD]
+    own_output = "\n".join(written) if spans else ""
+    return [hit for hit in spans if hit.value not in own_output]
+
+
+def _instead_of(response: Any, reply: Any) -> Any:
+    """One reply for all responses of a type, whatever each held."""
+    if reply is REMOVE:
+        return REMOVE
+    if (text := text_of(response)) is not None:
+        return like(response, json.dumps({"message": reply}) if _is_json_document(text) else reply)
+    items, rebuild, _ = unpack(response)
+    if isinstance(items, list):
+        return rebuild([reply])
+    if isinstance(response, Mapping):
+        return rebuild({"message": reply})
+    return rebuild({_text_field(response, items): reply})
+
+
+def _is_json_document(text: str) -> bool:
+    return OPENER.match(text.lstrip("\ufeff \t\r\n")) is not None
+
+
+def _text_field(model: Any, items: dict[str, Any]) -> str:
+    """Chosen by the class alone: a choice by value would differ between "found" and "not found"."""
+    declared = getattr(type(model), "model_fields", items)
+    return next((name for name in ("message", "reply", "text", "content") if name in declared), next(iter(declared)))

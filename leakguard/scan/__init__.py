@@ -1,0 +1,1 @@
+"""Finds what the rules match. Knows no action."""
