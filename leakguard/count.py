@@ -43,7 +43,9 @@ class Counter:
         weights = {rule: _GRAVITY[rule.kind] for rule in self._policy.rules}
         return Scanner(self._policy, weights, self._vocabulary, self._registry, counts=True)
 
-    def count(self, output: Any, removed: Sequence[Hit], known: Known | None, exemption: Exemption | None) -> Count:
+    def count(
+        self, output: Any, removed: Sequence[Hit], known: Known | None, exemption: Exemption | None
+    ) -> Count:
         """What is in `output`. What was removed serves only to recognise copies and fragments of it."""
         if removed or known:
             known = self.knowing(removed, known)
@@ -75,7 +77,9 @@ class Counter:
         if shown and all(map(is_masked, shown)):
             return Kind.SUSPECT
         choice = self._policy.choices.get(rule)
-        coarsened = rule.id == "birth-date" or (choice and choice.action == "generalize" and rule.category != "access")
+        coarsened = rule.id == "birth-date" or (
+            choice and choice.action == "generalize" and rule.category != "access"
+        )
         return Kind.INDIRECT if shown and coarsened and all(map(is_coarse, shown)) else Kind.SECRET
 
     def _finding(self, hit: Hit, known: Known, kind: Kind, action: str | None = None) -> Finding:
@@ -103,7 +107,9 @@ def _outermost(hits: list[Hit]) -> list[Hit]:
         return hits
     kept, outranked = [], set()
     for hit in hits:
-        around = [outer for place in hit.box.trail(hit.key) if (outer := fields.get(place)) and outer is not hit]
+        around = [
+            outer for place in hit.box.trail(hit.key) if (outer := fields.get(place)) and outer is not hit
+        ]
         if hit.in_key:
             around = [outer for outer in around if (outer.box, outer.key) != (hit.box, hit.key)]
         if all(_GRAVITY[hit.rule.kind] > _GRAVITY[outer.rule.kind] or _is_masked(outer) for outer in around):

@@ -29,7 +29,9 @@ T = TypeVar("T")
 class Guard:
     """A compiled policy. One guard serves any number of threads, and can be pickled."""
 
-    def __init__(self, policy: str | PathLike[str] | Policy = "default", *, plugins: Iterable[object] = ()) -> None:
+    def __init__(
+        self, policy: str | PathLike[str] | Policy = "default", *, plugins: Iterable[object] = ()
+    ) -> None:
         """`policy` is a built-in policy's name or a file's path. Installed plugins need not be listed."""
         self.policy = policy if isinstance(policy, Policy) else load_policy(policy)
         self._plugins = tuple(plugins)
@@ -91,7 +93,9 @@ class Guard:
         if output is REMOVE:
             findings = self.counter.acted_on(hits, counted)
             rules = sorted({finding.rule for finding in findings if finding.action == "block"})
-            raise Blocked(f"the policy '{self.policy.name}' blocks this response: {', '.join(rules)}", findings)
+            raise Blocked(
+                f"the policy '{self.policy.name}' blocks this response: {', '.join(rules)}", findings
+            )
         removed = partial(self.counter.acted_on, hits, counted) if hits else []
         return Result(output, removed, partial(self.counter.count, output, hits, counted, exemption))
 

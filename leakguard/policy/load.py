@@ -131,7 +131,10 @@ class _Merged:
 
     def _check_allowance(self, allowance: AllowSpec, origin: Origin) -> None:
         ids = {rule.id for rule in self.rules}
-        for sort, names, real in (("class", allowance.classes, self._classes()), ("rule", allowance.rules, ids)):
+        for sort, names, real in (
+            ("class", allowance.classes, self._classes()),
+            ("rule", allowance.rules, ids),
+        ):
             for name in names:
                 if name not in real:
                     raise origin.error(f"there is no {sort} '{name}'; {suggest(name, real)}")

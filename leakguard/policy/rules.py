@@ -11,9 +11,18 @@ from leakguard.policy.paths import PathPattern
 from leakguard.policy.schema import RuleSpec
 from leakguard.policy.source import Origin, Source, suggest
 
+GLOBAL_FLAGS = re.compile(r"\(\?([imsxu]+)\)")
 _TERM = re.compile(r"\{\{([a-z][a-z0-9-]*)\}\}")
 # A pattern that consumes nothing may still need something to look at, as `\b` does.
 _EMPTY_PROBES = ("", "a 1 A-_.\n")
+
+
+def embeddable(pattern: str) -> str:
+    """The pattern as a group, its leading flags made local to it."""
+    found = GLOBAL_FLAGS.match(pattern)
+    flags, body = (found[1], pattern[found.end() :]) if found else ("", pattern)
+    # A verbose pattern may end in a comment; any other must keep its spaces wherever it is put.
+    return f"(?{flags}:{body}\n)" if "x" in flags else f"(?{flags}-x:{body})"
 
 
 def fill_terms(source: Source, inherited: Mapping[str, str]) -> dict[str, str]:
@@ -42,7 +51,9 @@ def build_rules(source: Source, terms: Mapping[str, str], *, built_in: bool) -> 
 
 def check_pattern(pattern: str, origin: Origin) -> None:
     if "\b" in pattern:
-        raise origin.error("in double quotes YAML reads \\b as a backspace; write the pattern in single quotes")
+        raise origin.error(
+            "in double quotes YAML reads \\b as a backspace; write the pattern in single quotes"
+        )
     try:
         compiled = regex.compile(pattern)
     except (regex.error, RecursionError) as error:
@@ -78,6 +89,6 @@ def _fill(pattern: str, terms: Mapping[str, str], origin: Origin) -> str:
     def lookup(match: re.Match[str]) -> str:
         if match[1] not in terms:
             raise origin.error(f"there is no term '{match[1]}' above this line; {suggest(match[1], terms)}")
-        return f"(?:{terms[match[1]]})"
+        return embeddable(terms[match[1]])
 
     return _TERM.sub(lookup, pattern)

@@ -80,7 +80,9 @@ def _apply(box: Box, edits: _Edits) -> None:
     items = box.items
     for key, splices in edits.in_values.items():
         old = items[key]
-        items[key] = spliced(old, splices) if type(old) is str else like(old, spliced(text_of(old) or "", splices))
+        items[key] = (
+            spliced(old, splices) if type(old) is str else like(old, spliced(text_of(old) or "", splices))
+        )
     removes = False
     for key, new in edits.values.items():
         removes = removes or new is REMOVE

@@ -122,4 +122,6 @@ def _is_json_document(text: str) -> bool:
 def _text_field(model: Any, items: dict[str, Any]) -> str:
     """Chosen by the class alone: a choice by value would differ between "found" and "not found"."""
     declared = getattr(type(model), "model_fields", items)
-    return next((name for name in ("message", "reply", "text", "content") if name in declared), next(iter(declared)))
+    return next(
+        (name for name in ("message", "reply", "text", "content") if name in declared), next(iter(declared))
+    )

@@ -43,7 +43,17 @@ class Document:
     """One scan. Afterwards `hits` holds what was found, and `exempt` what the exemption let through."""
 
     __slots__ = (
-        *("_exemption", "_fast", "_objects", "_pieces", "_places", "_readings", "_scanner", "_size", "_spans"),
+        *(
+            "_exemption",
+            "_fast",
+            "_objects",
+            "_pieces",
+            "_places",
+            "_readings",
+            "_scanner",
+            "_size",
+            "_spans",
+        ),
         *("_texts", "exempt", "hits", "holds_json", "known", "root", "unpacked"),
     )
 
@@ -94,7 +104,11 @@ class Document:
         for step, value in items.items() if is_object else enumerate(items):
             if is_object:
                 key = described.get(step) or self._describe(box, step)
-                if aliases and step in aliases and self._covers(self._describe(box, aliases[step]), box, step, value):
+                if (
+                    aliases
+                    and step in aliases
+                    and self._covers(self._describe(box, aliases[step]), box, step, value)
+                ):
                     continue
             if value is None or (key is not PLAIN_KEY and self._covers(key, box, step, value)):
                 continue
@@ -143,7 +157,11 @@ class Document:
             return False
         if type(value) is not str:
             value = plain(value)
-        hits = [Hit(rule, value, Via.FIELD, box, step) for rule in rules if scanner.fields.shows_something(value, rule)]
+        hits = [
+            Hit(rule, value, Via.FIELD, box, step)
+            for rule in rules
+            if scanner.fields.shows_something(value, rule)
+        ]
         if len(hits) > 1 and not scanner.counts:
             hits = overlap.own_first(hits)
         if hits and self._exemption:
@@ -169,7 +187,9 @@ class Document:
         depth = 0
         while pending:
             depth += 1
-            matches = matches or find(texts[pending.start : pending.stop], split_json=depth <= limits.MAX_JSON_IN_JSON)
+            matches = matches or find(
+                texts[pending.start : pending.stop], split_json=depth <= limits.MAX_JSON_IN_JSON
+            )
             self._keep(matches, pending)
             if not matches.json:
                 return
@@ -239,7 +259,9 @@ class Document:
         """Turn one text's matches into hits that do not overlap."""
         scanner, text, (box, step) = self._scanner, self._texts[index], self._places[index]
         offset, in_key = self._pieces.get(index, (0, False))
-        hits = [Hit(rule, value, via, box, step, start, end, in_key) for start, end, rule, value, via in spans]
+        hits = [
+            Hit(rule, value, via, box, step, start, end, in_key) for start, end, rule, value, via in spans
+        ]
         if len(hits) > 1 and not scanner.counts:
             hits = overlap.own_first(hits)
         exempt: list[Hit] = []

@@ -22,7 +22,19 @@ _CACHED_KEYS = 20_000
 _CACHED_KEY_LENGTH = 80
 _VALUE_KEYS = frozenset({"value", "values", "val", "answer", "fieldvalue", "valuestring", "stringvalue"})
 _NAME_KEYS = frozenset(
-    {"key", "name", "field", "label", "type", "attribute", "system", "question", "fieldname", "property", "id"}
+    {
+        "key",
+        "name",
+        "field",
+        "label",
+        "type",
+        "attribute",
+        "system",
+        "question",
+        "fieldname",
+        "property",
+        "id",
+    }
 )
 _SCHEMA_TYPES = frozenset({"string", "number", "integer", "boolean", "object", "array", "null"})
 _SCHEMA_KEYWORDS = re.compile(
@@ -95,7 +107,9 @@ class Fields:
         return not all(map(self._matcher.marks.is_blank, leaves(value)))
 
     def _named_by_neighbour(self, box: Box) -> tuple[Meaning, ...]:
-        names = [item for key, item in box.items.items() if type(item) is str and joined(str(key)) in _NAME_KEYS]
+        names = [
+            item for key, item in box.items.items() if type(item) is str and joined(str(key)) in _NAME_KEYS
+        ]
         found = (meaning for name in names if len(name) < 80 for meaning in self._meanings(name))
         return tuple(meaning for meaning in found if not meaning.needs_company)
 

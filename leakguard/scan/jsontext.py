@@ -22,7 +22,9 @@ TOKEN = re.compile(
 OPENER = re.compile(r'\{(?=\s*+"(?:[^"\\]|\\.){0,500}+"\s*+:)|(?:\A[\s\ufeff]*+|(?<=\n))\[(?=\s*+["\d{\[-])')
 CUE = r'\{\s*"|\n[\s\x80]*\[\s*["0-9{\[-]|\n\s*"[^"\n]*\\'
 """For Hyperscan: fires wherever `regions` could find one."""
-_ESCAPE = re.compile(r'\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]')
+_ESCAPE = re.compile(
+    r'\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]'
+)
 _WHOLE_STRING = re.compile(r'\s*+("(?=[^"\n]*\\)(?:[^"\\\n]++|\\.)*+")\s*+')
 
 

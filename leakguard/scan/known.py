@@ -75,7 +75,9 @@ class Known:
         elif rule.category in ("identity", None) and " " in value and _PERSON.fullmatch(value):
             for part in value.split():
                 squashed = squash(part)
-                if (part[0].isupper() and self._is_telling(squashed, rule)) or self._is_name_and_word(part, rule):
+                if (part[0].isupper() and self._is_telling(squashed, rule)) or self._is_name_and_word(
+                    part, rule
+                ):
                     self.needles.setdefault(squashed, (rule, part))
 
     def fragments(self, rule: Rule) -> "Known":
@@ -137,7 +139,9 @@ class Known:
                 gaps = [words[index + 1].start() - words[index].end() for index in range(first, last)]
                 start, end = words[first].start(), words[last].end()
                 if squashed[offset : offset + length] in self._common:
-                    holds = text[start:end] == entry[1] and _IN_SENTENCE.search(text, max(0, start - 3), start)
+                    holds = text[start:end] == entry[1] and _IN_SENTENCE.search(
+                        text, max(0, start - 3), start
+                    )
                 else:
                     holds = _is_copy(text[start:end], entry[1], gaps)
                 if holds:

@@ -11,15 +11,17 @@ import regex
 from leakguard import limits
 from leakguard.policy import Rule
 from leakguard.policy.names import unaccented, words
+from leakguard.policy.rules import embeddable
 from leakguard.scan import prefilter, tables
 from leakguard.scan.hits import Span, Via
 from leakguard.scan.marks import Marks
-from leakguard.scan.patterns import embeddable
 from leakguard.scan.regex_tree import project
 from leakguard.scan.spelling import fold_pattern
 from leakguard.scan.vocabulary import Meaning, Tier, Vocabulary, german_ascii
 
-LETTERS_ONLY = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
+LETTERS_ONLY = bytes(
+    ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256)
+)
 """Lowers the letters of projected text and blanks all punctuation, so that spelling styles look alike."""
 _LOOK_BACK = 72
 _NAME_BEFORE = regex.compile(r"(?r)(?:[\p{L}\p{N}_'’/-]|[ .](?=[\p{L}\p{N}]))+")
@@ -71,7 +73,9 @@ class Labels:
                     spans += self._in_table(text, table, columns)
                     table_end = table.end
             # Trying the value first spares most names the dearer look backwards.
-            if literal < 0 or any(self._value_after(text, end, meaning) for meaning in self._candidates[literal]):
+            if literal < 0 or any(
+                self._value_after(text, end, meaning) for meaning in self._candidates[literal]
+            ):
                 done = end
                 for meaning in self.meanings_before(text, end):
                     if span := self._value_after(text, end, meaning):
@@ -105,12 +109,14 @@ class Labels:
 
     def tail(self, meaning: Meaning) -> str:
         """The pattern of what follows a name: a separator or a few linking words, then the value."""
-        terms = self._terms
+        terms = {name: embeddable(term) for name, term in self._terms.items()}
         value, entry = self._shapes(meaning.rule)
-        separator = f"(?:{terms['label-separator']})"
+        separator = terms["label-separator"]
         if meaning.tier is Tier.HINT:
             return f"(?:{separator}|{terms['label-short-link']}){terms['value-opener']}(?P<value>{value})"
-        entries = f"{terms['quoted-value']}|{terms['element-value']}|{terms['value-opener']}(?P<value>{entry})"
+        entries = (
+            f"{terms['quoted-value']}|{terms['element-value']}|{terms['value-opener']}(?P<value>{entry})"
+        )
         links = f"{separator}|{terms['label-short-link']}|{terms['label-long-link']}"
         return f"{separator}(?:{entries})|(?:{links}){terms['value-opener']}(?P<value>{value})"
 
@@ -140,7 +146,9 @@ def _spellings(name: str) -> tuple[bytes, ...]:
     if name.isascii():
         forms = [words(name)]
     else:
-        forms = [_WRITTEN_WORD.findall(form) for form in (name, unaccented(name), unaccented(german_ascii(name)))]
+        forms = [
+            _WRITTEN_WORD.findall(form) for form in (name, unaccented(name), unaccented(german_ascii(name)))
+        ]
     literals = set()
     for parts in forms:
         gaps = len(parts) - 1

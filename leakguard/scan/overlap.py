@@ -31,9 +31,15 @@ def split_exempt(hits: list[Hit], exemption: Exemption) -> tuple[list[Hit], list
 
     def stands(hit: Hit) -> bool:
         nearest = bisect_right(starts, hit.start)
-        return not any(_shelters(other, grounds[other], hit) for other in exempt[max(0, nearest - 8) : nearest])
+        return not any(
+            _shelters(other, grounds[other], hit) for other in exempt[max(0, nearest - 8) : nearest]
+        )
 
-    return [hit for hit in hits if hit not in grounds and stands(hit)], exempt, Ground.VALUE in grounds.values()
+    return (
+        [hit for hit in hits if hit not in grounds and stands(hit)],
+        exempt,
+        Ground.VALUE in grounds.values(),
+    )
 
 
 def _shelters(exempt: Hit, ground: Ground, hit: Hit) -> bool:
@@ -71,7 +77,16 @@ def merged(hits: list[Hit], weights: Weights, text: str) -> list[Hit]:
         if index - first > 1:
             winner = strongest(hits[first:index], weights)
             if (winner.start, winner.end) != (start, end):
-                winner = Hit(winner.rule, text[start:end], winner.via, winner.box, winner.key, start, end, winner.in_key)
+                winner = Hit(
+                    winner.rule,
+                    text[start:end],
+                    winner.via,
+                    winner.box,
+                    winner.key,
+                    start,
+                    end,
+                    winner.in_key,
+                )
         result.append(winner)
         if hit:
             first, end = index, hit.end

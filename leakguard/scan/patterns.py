@@ -7,20 +7,11 @@ import regex
 
 from leakguard import limits
 from leakguard.hooks import Validator
-from leakguard.scan.regex_tree import GLOBAL_FLAGS
+from leakguard.policy.rules import embeddable
 from leakguard.scan.spelling import fold_pattern
 from leakguard.scan.triggers import trigger_for
 
 CONTEXT_REACH = 48
-
-
-def embeddable(pattern: str) -> str:
-    """The pattern as a group, its leading flags made local to it."""
-    flags = GLOBAL_FLAGS.match(pattern)
-    if flags is None:
-        return f"(?:{pattern})"
-    # In verbose mode the pattern may end in a comment.
-    return f"(?{flags[1]}:{pattern[flags.end() :]}{chr(10) * ('x' in flags[1])})"
 
 
 class Pattern:

@@ -10,7 +10,9 @@ class Box:
 
     __slots__ = ("host", "items", "key", "parent", "shape")
 
-    def __init__(self, items: Any, parent: "Box | None", key: Any, host: "Host | None", shape: Any = None) -> None:
+    def __init__(
+        self, items: Any, parent: "Box | None", key: Any, host: "Host | None", shape: Any = None
+    ) -> None:
         self.items = items
         self.parent = parent
         self.key = key

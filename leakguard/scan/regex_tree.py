@@ -12,6 +12,8 @@ from functools import cache
 
 import regex
 
+from leakguard.policy.rules import GLOBAL_FLAGS
+
 OTHER = 128
 """The byte that stands for every character outside ASCII."""
 ANY = (1 << OTHER + 1) - 1
@@ -72,7 +74,6 @@ _TOKEN = re.compile(
       | (?P<space>[\s#]) | (?P<literal>[\]}])""",
     re.VERBOSE | re.DOTALL,
 )
-GLOBAL_FLAGS = re.compile(r"\(\?([imsxu]+)\)")
 # Odd digits and spaces are folded to ASCII before matching, so `\d` and `\s` need no other byte.
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]|^\.|^\[\^|\[:|\\[^dsnrtfv\W]")
 _BOUNDS = {"*": (0, math.inf), "+": (1, math.inf), "?": (0, 1)}

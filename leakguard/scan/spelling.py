@@ -56,7 +56,11 @@ class View:
 
 
 def rewritten(
-    text: str, pieces: "re.Pattern[str] | regex.Pattern[str]", plain: Callable[[str], str], start: int, end: int
+    text: str,
+    pieces: "re.Pattern[str] | regex.Pattern[str]",
+    plain: Callable[[str], str],
+    start: int,
+    end: int,
 ) -> View:
     found = ((match.start(), match.end(), plain(match[0])) for match in pieces.finditer(text, start, end))
     return View(text, found, start, end)

@@ -68,7 +68,11 @@ class TextMatcher:
             raise Withheld(f"the response has more than {limits.MAX_TEXT:,} characters of text")
         folds: dict[int, View] = {}
         if not joined.isascii():
-            folds = {i: view for i, text in enumerate(texts) if not text.isascii() and (view := spelling.folded(text))}
+            folds = {
+                i: view
+                for i, text in enumerate(texts)
+                if not text.isascii() and (view := spelling.folded(text))
+            }
             if folds:
                 texts = [folds[index].text if index in folds else text for index, text in enumerate(texts)]
                 joined = "\n".join(texts)
@@ -109,7 +113,9 @@ class TextMatcher:
                 ends.setdefault(number, []).append(end - starts[index])
         for end, literal in named:
             index = bisect_right(starts, end - 1) - 1
-            (work.get(index) or work.setdefault(index, ({}, [])))[1].append((end - 1 - starts[index], literal))
+            (work.get(index) or work.setdefault(index, ({}, [])))[1].append(
+                (end - 1 - starts[index], literal)
+            )
         if everywhere or self._reads_everything:
             for index in range(len(texts)):
                 work.setdefault(index, ({}, []))[0].update({number: [] for number in everywhere})
@@ -171,4 +177,6 @@ def _escaped_lines(text: str, places: list[int]) -> list[View]:
 def outside(spans: list[Span], marks: list[tuple[int, int]]) -> list[Span]:
     """Drop matches inside a placeholder or token."""
     starts = [start for start, _ in marks]
-    return [span for span in spans if not ((n := bisect_right(starts, span[0])) and span[1] <= marks[n - 1][1])]
+    return [
+        span for span in spans if not ((n := bisect_right(starts, span[0])) and span[1] <= marks[n - 1][1])
+    ]

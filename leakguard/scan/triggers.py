@@ -178,7 +178,9 @@ def _repeated(piece: Piece, least: int, most: float) -> Piece:
     # Counting is what Hyperscan is slow to compile, so wide bounds are dropped.
     turns = min(least, _LONGEST_RUN if piece.most == 1 else 4)
     bounds = f"{{{turns},{int(most)}}}" if turns == least and most - least <= 3 else f"{{{turns},}}"
-    return Piece(f"(?:{piece.expression}){bounds}", piece.rarity * turns, piece.least * least, piece.most * most)
+    return Piece(
+        f"(?:{piece.expression}){bounds}", piece.rarity * turns, piece.least * least, piece.most * most
+    )
 
 
 @cache
