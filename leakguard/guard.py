@@ -86,7 +86,7 @@ class Guard:
         known, counted, exemption = self.prepare(context)
         matches = None
         if type(response) is str and known is None and not response.startswith('{"'):
-            matches = self.redactor.scanner.matcher.find([response])
+            matches = self.redactor.scanner.matcher.find_in(response)
             if matches is NOTHING or not (matches.spans or matches.json):
                 return Result(response, [], partial(self.counter.count, response, (), None, exemption))
         output, hits = self.redactor.run(response, context, known, exemption, matches)

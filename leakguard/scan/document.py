@@ -1,6 +1,7 @@
 """Walks one response and finds its hits: by field, in text, in JSON within text, and as second copies."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 from leakguard import limits
@@ -18,6 +19,7 @@ from leakguard.scan.scanner import Scanner
 from leakguard.scan.spelling import View
 from leakguard.scan.text import Matches, outside
 
+_START = itemgetter(0)
 _BY_PATH = Key(rules=None)
 
 
@@ -235,11 +237,13 @@ class Document:
 
     def _find_copies(self, known: Known) -> None:
         texts = self._texts
-        if known.may_be_in("\n".join(map(str, {key for box in self._objects for key in box.items}))):
+        if self._objects and known.may_be_in(
+            "\n".join(map(str, {key for box in self._objects for key in box.items}))
+        ):
             self._queue_keys(known)
-        if known.may_be_in("\n".join(texts)):
+        if len(texts) == 1 or known.may_be_in("\n".join(texts)):
             for index, text in enumerate(texts):
-                if spans := known.find(text):
+                if spans := known.find(text, sorted(self._spans.get(index, ()), key=_START)):
                     marks = self._scanner.matcher.marks.spans(text)
                     self._spans[index] = self._spans.get(index, []) + outside(spans, marks)
         for index, views in self._readings:

@@ -19,9 +19,11 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
 # An array counts only at the start of a line: elsewhere its strings read the same as prose.
-OPENER = re.compile(r'\{(?=\s*+"(?:[^"\\]|\\.){0,500}+"\s*+:)|(?:\A[\s\ufeff]*+|(?<=\n))\[(?=\s*+["\d{\[-])')
-CUE = r'\{\s*"|\n[\s\x80]*\[\s*["0-9{\[-]|\n\s*"[^"\n]*\\'
-"""For Hyperscan: fires wherever `regions` could find one."""
+OBJECT = re.compile(r'\{(?=\s*+"(?:[^"\\]|\\.){0,500}+"\s*+:)')
+_ARRAY = re.compile(r'\n[ \t\ufeff]*+\[(?=\s*+["\d{\[-])')
+OPENER = re.compile(rf"{OBJECT.pattern}|(?:\A|(?<=\n)){_ARRAY.pattern[2:]}")
+CUE = r"% *\."
+"""In the prefilter's alphabet: fires where an object may open. Other JSON reads the same as prose until it is edited."""
 _ESCAPE = re.compile(
     r'\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]'
 )
@@ -78,6 +80,11 @@ class Region:
         if self._layout is None:
             self._layout = _read(self.text, self.start)[0]
         return self._layout
+
+
+def may_hold_json(text: str) -> bool:
+    has_array = "[" in text and _ARRAY.search(f"\n{text}")
+    return bool(has_array or ("{" in text and OBJECT.search(text)) or _WHOLE_STRING.fullmatch(text))
 
 
 def regions(text: str, *, fast: bool = True) -> Iterator[Region]:

@@ -2,7 +2,7 @@
 
 import re
 from calendar import month_abbr, month_name
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -122,9 +122,42 @@ class Known:
             lengths.setdefault(needle[:2], set()).add(len(needle))
         return {start: sorted(found, reverse=True) for start, found in lengths.items()}
 
-    def find(self, text: str) -> list[Span]:
-        if not self.may_be_in(text):
+    def find(self, text: str, found: Sequence[Span] = ()) -> list[Span]:
+        """`found` holds what is known to be in the text already, which need not be found again."""
+        if len(self.needles) <= _FEW and text.isascii():
+            return self._find_as_written(text, found)
+        return self._find_regrouped(text) if self.may_be_in(text) else []
+
+    def _find_as_written(self, text: str, found: Sequence[Span]) -> list[Span]:
+        """Nearly every copy is spelt like its original, and a plain search finds those."""
+        if found:
+            pieces = zip([0, *(span[1] for span in found)], [*(span[0] for span in found), None], strict=True)
+            squashed = "|".join([squash(text[start:end]) for start, end in pieces])
+        else:
+            squashed = squash(text)
+        present = [needle for needle in self.needles if needle in squashed]
+        if not present:
             return []
+        spans: list[Span] = []
+        lowered, whole = text.lower(), squash(text)
+        for needle in present:
+            rule, value = self.needles[needle]
+            written = value.lower()
+            if (
+                needle in self._common
+                or lowered.count(written) != whole.count(needle)
+                or not _is_trimmed(written)
+            ):
+                return self._find_regrouped(text)
+            start = lowered.find(written)
+            while start >= 0:
+                end = start + len(written)
+                if _is_edge(text, start) and _is_edge(text, end):
+                    spans.append((start, end, rule, value, Via.COPY))
+                start = lowered.find(written, end)
+        return spans
+
+    def _find_regrouped(self, text: str) -> list[Span]:
         words = list((_ASCII_WORD if text.isascii() else _WORD).finditer(text))
         pieces = [squash(word[0]) for word in words]
         squashed = "".join(pieces)
@@ -148,6 +181,15 @@ class Known:
                     spans.append((start, end, *entry, Via.COPY))
                     break
         return spans
+
+
+def _is_trimmed(value: str) -> bool:
+    return value[:1].isalnum() and value[-1:].isalnum()
+
+
+def _is_edge(text: str, place: int) -> bool:
+    pair = text[place - 1 : place + 1] if place else ""
+    return len(pair) < 2 or not (pair.isalpha() or pair.isdigit())
 
 
 def _is_copy(found: str, value: str, gaps: list[int]) -> bool:

@@ -2,30 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import product
 
 import regex
 
 from leakguard import limits
+from leakguard.findings import Kind
 from leakguard.policy import Rule
 from leakguard.policy.names import unaccented, words
 from leakguard.policy.rules import embeddable
-from leakguard.scan import prefilter, tables
+from leakguard.scan import tables
+from leakguard.scan.alphabet import project
 from leakguard.scan.hits import Span, Via
 from leakguard.scan.marks import Marks
-from leakguard.scan.regex_tree import project
 from leakguard.scan.spelling import fold_pattern
+from leakguard.scan.triggers import Expression
 from leakguard.scan.vocabulary import Meaning, Tier, Vocabulary, german_ascii
 
-LETTERS_ONLY = bytes(
-    ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256)
-)
-"""Lowers the letters of projected text and blanks all punctuation, so that spelling styles look alike."""
 _LOOK_BACK = 72
 _NAME_BEFORE = regex.compile(r"(?r)(?:[\p{L}\p{N}_'’/-]|[ .](?=[\p{L}\p{N}]))+")
 _WRITTEN_WORD = re.compile(r"[^\W_]+")
+
+Reach = Callable[[str, int], object]
 
 
 class Labels:
@@ -34,22 +33,32 @@ class Labels:
     ) -> None:
         self._vocabulary, self._terms, self._marks = vocabulary, terms, marks
         self._active = frozenset(active)
-        by_literal: dict[bytes, dict[Meaning, None]] = defaultdict(dict)
+        by_literal: dict[Expression, dict[Meaning, None]] = defaultdict(dict)
         self._other_scripts: list[str] = []
         for name, meaning in vocabulary.names:
             if meaning.rule in self._active and meaning.tier is not Tier.UNLESS and not meaning.needs_company:
-                for literal in _spellings(name):
+                for literal in _literals(name, meaning.tier is Tier.HINT):
                     by_literal[literal][meaning] = None
                 if not _spellings(name):
                     self._other_scripts.append(name)
-        self.prefilter = prefilter.for_literals(tuple(by_literal))
-        self._candidates = [tuple(meanings) for meanings in by_literal.values()]
+        self.literals = {literal: tuple(meanings) for literal, meanings in by_literal.items()}
+        """What to look for. Each ends one character after its name."""
         self._tails: dict[Meaning, regex.Pattern[str]] = {}
-        self._may_lead_to_value = re.compile(terms["label-reach"]).match
+        self._reaches = {term: re.compile(terms[term]).match for term in ("hint-reach", "label-reach")}
 
-    def ends_in_other_scripts(self, text: str) -> list[tuple[int, int]]:
+    def reach_of(self, meanings: Sequence[Meaning]) -> Reach | None:
+        """A quick test of whether a value could follow; the catalogue's secrets all have values that pass it."""
+        reach = self._reaches["hint-reach"]
+        for rule, tier in meanings:
+            if not (rule.built_in and rule.kind is Kind.SECRET):
+                return None
+            if tier is not Tier.HINT:
+                reach = self._reaches["label-reach"]
+        return reach
+
+    def ends_in_other_scripts(self, text: str) -> list[tuple[int, Sequence[Meaning]]]:
         """Names without Latin letters, which the prefilter cannot tell apart."""
-        return [(match.end(), -1) for match in self._other_script_names.finditer(text)]
+        return [(match.end(), ()) for match in self._other_script_names.finditer(text)]
 
     @property
     def has_other_scripts(self) -> bool:
@@ -60,12 +69,12 @@ class Labels:
         spelt = ("[ _.-]?".join(_WRITTEN_WORD.findall(name)) for name in self._other_scripts)
         return regex.compile("(?i)" + "|".join(sorted(spelt, key=len, reverse=True)))
 
-    def find(self, text: str, ends: list[tuple[int, int]]) -> list[Span]:
-        """`ends` holds where each possible name ends, and the literal that was seen there, or -1."""
+    def find(self, text: str, ends: list[tuple[int, Sequence[Meaning]]]) -> list[Span]:
+        """`ends` holds where each possible name ends, and what it may mean, if that is known."""
         spans: list[Span] = []
         done = table_end = -1
-        for end, literal in ends:
-            if end == done or not self._may_lead_to_value(text, end):
+        for end, candidates in ends:
+            if end == done:
                 continue
             if end > table_end and (table := tables.under_header(text, end)):
                 columns = {column: self._of_header(header) for column, header in enumerate(table.headers)}
@@ -73,12 +82,11 @@ class Labels:
                     spans += self._in_table(text, table, columns)
                     table_end = table.end
             # Trying the value first spares most names the dearer look backwards.
-            if literal < 0 or any(
-                self._value_after(text, end, meaning) for meaning in self._candidates[literal]
-            ):
+            tried = {meaning: self._value_after(text, end, meaning) for meaning in candidates}
+            if not tried or any(tried.values()):
                 done = end
                 for meaning in self.meanings_before(text, end):
-                    if span := self._value_after(text, end, meaning):
+                    if span := tried[meaning] if meaning in tried else self._value_after(text, end, meaning):
                         spans.append(span)
         return spans
 
@@ -140,19 +148,31 @@ def _compiled(pattern: str) -> "regex.Pattern[str]":
     return regex.compile(pattern)
 
 
+def _literals(name: str, is_hint: bool) -> Iterator[Expression]:
+    """A name may end a longer one, as in `userSsn`. A weak or short one must start a word, or a capital."""
+    for spelt in _spellings(name):
+        for ending in " .":
+            if len(spelt) <= (7 if is_hint else 3):
+                yield from (Expression.literal(opening + spelt + ending, True) for opening in " .[")
+                if len(spelt) > 2 and spelt.isalpha():
+                    yield Expression.literal(spelt.capitalize() + ending, False)
+            else:
+                yield Expression.literal(spelt + ending, True)
+
+
 @cache
-def _spellings(name: str) -> tuple[bytes, ...]:
-    """The literals to look for: the name's words joined or apart, with or without accents."""
+def _spellings(name: str) -> tuple[str, ...]:
+    """The name's words joined or apart, with or without accents, in the prefilter's alphabet."""
     if name.isascii():
         forms = [words(name)]
     else:
         forms = [
             _WRITTEN_WORD.findall(form) for form in (name, unaccented(name), unaccented(german_ascii(name)))
         ]
-    literals = set()
+    spellings = {name} if "." in name else set()
     for parts in forms:
-        gaps = len(parts) - 1
-        for joints in product(("", " "), repeat=gaps) if gaps < 3 else ([""] * gaps, [" "] * gaps):
-            spelt = "".join(part + joint for part, joint in zip(parts, (*joints, " "), strict=True))
-            literals.add(project(spelt).translate(LETTERS_ONLY))
-    return tuple(sorted(literals)) if all(literal.strip() for literal in literals) else ()
+        # The last two words find the place; what stands before them is read afterwards.
+        ending = parts[-2:] if len("".join(parts[-2:])) >= 6 else parts
+        spellings |= {"".join(ending), " ".join(ending)}
+    projected = sorted({project(spelt).decode().lower() for spelt in spellings})
+    return tuple(projected) if all(spelt.strip() for spelt in projected) else ()

@@ -1,7 +1,7 @@
 """Reads a pattern into a tree that says which text it could match.
 
-The tree may allow more than the pattern does, never less. It describes text as `project` writes it,
-one byte a character. Syntax that is not understood raises `Unsupported`, and such a pattern is simply
+The tree may allow more than the pattern does, never less. It describes text in the symbols
+of `alphabet`. Syntax that is not understood raises `Unsupported`, and such a pattern is simply
 run on every text.
 """
 
@@ -13,21 +13,9 @@ from functools import cache
 import regex
 
 from leakguard.policy.rules import GLOBAL_FLAGS
+from leakguard.scan.alphabet import MEMBERS, symbols_of
 
-OTHER = 128
-"""The byte that stands for every character outside ASCII."""
-ANY = (1 << OTHER + 1) - 1
 _ASCII = "".join(map(chr, range(128)))
-_RESTORE = bytes.maketrans(b"?\0", bytes([OTHER]) + b"?")
-
-
-def project(text: str) -> bytes:
-    """One byte a character, so that Hyperscan's offsets are the string's own."""
-    if text.isascii():
-        return text.encode()
-    # A caseless `i` also matches the two Turkish ones.
-    plain = text.replace("?", "\0").replace("ı", "i").replace("İ", "i")
-    return plain.encode("ascii", "replace").translate(_RESTORE)
 
 
 class Unsupported(Exception):
@@ -36,7 +24,9 @@ class Unsupported(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Chars:
-    mask: int
+    symbols: frozenset[str]
+    whole: frozenset[str]
+    """The symbols of which it matches every member."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +45,9 @@ class Choice:
 class Look:
     """An assertion. It consumes nothing."""
 
-    not_after: int = 0
-    """Bytes that are sure not to stand before this place."""
-    ahead: "Choice | None" = None
+    not_after: frozenset[str] = frozenset()
+    """Symbols that are sure not to stand before this place."""
+    not_before: frozenset[str] = frozenset()
     word_edge: bool = False
 
 
@@ -74,7 +64,7 @@ _TOKEN = re.compile(
       | (?P<space>[\s#]) | (?P<literal>[\]}])""",
     re.VERBOSE | re.DOTALL,
 )
-# Odd digits and spaces are folded to ASCII before matching, so `\d` and `\s` need no other byte.
+# Odd digits and spaces are folded to ASCII before matching, so `\d` and `\s` need no other symbol.
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]|^\.|^\[\^|\[:|\\[^dsnrtfv\W]")
 _BOUNDS = {"*": (0, math.inf), "+": (1, math.inf), "?": (0, 1)}
 
@@ -131,14 +121,13 @@ def _scoped(flags: str, opener: str) -> str:
 
 
 def _group(opener: str, inner: Choice) -> Node:
-    if opener in ("(?=", "(?!"):
-        return Look(ahead=inner)
-    if opener == "(?<!":
-        match inner.branches:
-            case [[Chars(mask)]]:
-                # Bytes that stand for several characters are not ruled out by ruling out one.
-                return Look(not_after=mask & ~_SHARED_BYTES)
-    return Look() if opener in ("(?<=", "(?<!") else inner
+    if opener not in ("(?=", "(?!", "(?<=", "(?<!"):
+        return inner
+    barred: frozenset[str] = frozenset()
+    match inner.branches:
+        case [[Chars(_, whole)], *_] if opener.endswith("!"):
+            barred = whole
+    return Look(not_after=barred) if "<" in opener else Look(not_before=barred)
 
 
 def _bounds(quantifier: str) -> tuple[int, float]:
@@ -148,24 +137,19 @@ def _bounds(quantifier: str) -> tuple[int, float]:
     return int(least or 0), int(most) if most else math.inf if comma else int(least)
 
 
-def mask_of(chars: str) -> int:
-    return sum(1 << code for code in {min(ord(char), OTHER) for char in chars})
-
-
-_SHARED_BYTES = mask_of("?ié")
-
-
 @cache
 def _literal(char: str, caseless: bool) -> Chars:
-    if not char.isascii():
-        return Chars(mask_of("éiI" if char in "ıİ" else "é"))
-    return Chars(mask_of(char + char.swapcase() * caseless + "?" * (char == "\0")))
+    return _chars(char + char.swapcase() * caseless + "iI" * (caseless and char in "ıİ"))
 
 
 @cache
 def _char_set(source: str, caseless: bool) -> Chars:
     """`regex` itself says which ASCII characters are in the set."""
-    mask = mask_of("".join(regex.findall(source, _ASCII, regex.DOTALL | (regex.IGNORECASE * caseless))))
-    if _BEYOND_ASCII.search(source):
-        mask |= mask_of("éiI" if caseless else "éi")
-    return Chars(mask | mask_of("?") if mask & 1 else mask)
+    members = "".join(regex.findall(source, _ASCII, regex.DOTALL | (regex.IGNORECASE * caseless)))
+    return _chars(members + "é" * bool(_BEYOND_ASCII.search(source)))
+
+
+def _chars(members: str) -> Chars:
+    symbols = symbols_of(members)
+    whole = (symbol for symbol in symbols - {" "} if all(char in members for char in MEMBERS[symbol]))
+    return Chars(symbols, frozenset(whole))

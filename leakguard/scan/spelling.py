@@ -8,7 +8,7 @@ import html
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import unquote
 
 import regex
@@ -103,9 +103,10 @@ def _fold(piece: str) -> str:
     return "0" if regex.match(r"\d", piece) else unicodedata.normalize("NFKC", piece)
 
 
+# The cues are in the prefilter's alphabet, where `%` also stands for `&`, `{` and the backslash.
 ESCAPE_CUE = (
-    r"%[0-9A-Fa-f][0-9A-Fa-f]|&#[0-9xX]|&(?:commat|period|nbsp|quot|plus|hyphen|colon|lowbar|shy|zwnj|zwj|lt);"
-    r'|\\u[0-9A-Fa-f]{4}|\\x[0-9A-Fa-f]{2}|\\[nrt][A-Z0-9+(]|\\" ?:|\\[@_]'
+    r"%0[0A-Fa-f]|%[C-Fc-f][0A-Fa-f]%|% [0xX]|%(?:commat|period|nbsp|quot|plus|hyphen|colon|lowbar|shy|zwn?j) "
+    r"|%u[0A-Fa-f]{4}|%x[0A-Fa-f]{2}|%[nrt][\[+]?[A-Z0]|[a-z]%\. ?\.|%@"
 )
 _ESCAPE = re.compile(
     r"%[0-7][0-9A-Fa-f]|%[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){1,3}"
@@ -114,9 +115,15 @@ _ESCAPE = re.compile(
 )
 
 
-def unescaped(text: str, start: int, end: int) -> View:
-    """With percent, HTML, Markdown and backslash escapes written out."""
-    return rewritten(text, _ESCAPE, _unescape, start, end)
+def escaped_lines(text: str, places: list[int]) -> Iterator[View]:
+    """The lines at these places, with percent, HTML, Markdown and backslash escapes written out."""
+    end = -1
+    for place in places:
+        if place > end and _ESCAPE.search(text, max(0, place - 8), place + 12):
+            start = text.rfind("\n", 0, place - 1) + 1
+            end = text.find("\n", place - 1)
+            end = len(text) if end < 0 else end
+            yield rewritten(text, _ESCAPE, _unescape, start, end)
 
 
 def _unescape(piece: str) -> str:
@@ -129,16 +136,35 @@ def _unescape(piece: str) -> str:
     return {"n": "\n", "r": "\r", "t": "\t"}.get(piece[1], piece[1])
 
 
-# A run of at least 12 characters that is not just words: it has a digit, or a capital after the first two.
+# In base64 of text, the groups of four begin with few pairs; in hex, every second character is a digit.
 ENCODED_CUE = (
-    r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/_-]{0,40}(?:[0-9=]|[A-Z]{2}))"
-    r"[A-Za-z0-9+/]{14}[A-Za-z0-9+/_-]*+(?:(?<=[A-Za-z0-9+/]{60})\r?\n[A-Za-z0-9+/]{4,76}+(?![ ,.]))*+={0,2}"
+    r"(?:[YZa-e][GHWX]|[YZb-d][mn0]|[MNO][DTjz]|[Q-V][EFUVk0])[A-Za-z0]{2}[I-Za-f][A-Za-z0]{3}[I-Za-f]"
+    r"|[^0A-Fa-f](?:0[0A-Fa-f]){8}"
 )
+_SHORTEST_RUN = 14
+_RUN_BEFORE = regex.compile(r"(?r)[A-Za-z0-9+/_-]*+(?P<word>[A-Za-z0-9]*+)")
+_RUN = re.compile(r"[A-Za-z0-9+/_-]*+(?:(?<=[A-Za-z0-9+/]{60})\r?\n[A-Za-z0-9+/]{4,76}+(?![ ,.]))*+={0,2}")
 _HEX = re.compile(r"(?:0x)?((?:[0-9a-fA-F]{2})+)")
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1f\x7f]")
 
 
-def decoded(text: str, start: int, end: int) -> View | None:
+def encoded_runs(text: str, places: list[int]) -> Iterator[View]:
+    end = -1
+    for place in places:
+        if (
+            place > end
+            and (before := _RUN_BEFORE.match(text, max(0, end), place))
+            and (run := _RUN.match(text, place))
+        ):
+            end = run.end()
+            # The run may follow a path or a prefix, whose slashes and dashes are base64 too.
+            for start in {before.start(): None, before.start("word"): None}:
+                if end - start >= _SHORTEST_RUN and (view := _decoded(text, start, end)):
+                    yield view
+                    break
+
+
+def _decoded(text: str, start: int, end: int) -> View | None:
     """The text that a run of hex or base64 spells, if it spells any."""
     run = text[start:end]
     try:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 _WIDEST_HEADER = 2000
-_REST_OF_CELL = re.compile(r"""(?:[ ]?\(?\w{1,10}\)?)?[ *_`"'.#]{0,40}([|,;\t]|\r?\n)""")
+_REST_OF_CELL = re.compile(
+    r"""(?:[ ]?\(?\w{1,10}\)?)?[ *_`"'.#]{0,40}(\||[,;\t](?=[\w ,;\t"'’/#().*`-]*+\r?\n)|\r?\n)"""
+)
 _HEADER_CELL = re.compile(r"[^\W\d][\w .'’/#()-]{0,60}|#|")
 _RULER = re.compile(r"[ \t]*\|?[ :]*-+[ :]*(?:\|[ :]*-*[ :]*)*\r?\n")
 _DECORATION = " \t\r*`\"'\ufeff"

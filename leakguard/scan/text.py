@@ -1,6 +1,7 @@
 """Matches rules in plain text: one prefilter pass over all of a response's strings, then `regex`."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import accumulate
 
@@ -10,18 +11,21 @@ from leakguard.hooks import Detector, Registry
 from leakguard.policy import Policy, Rule
 from leakguard.scan import jsontext, prefilter, spelling
 from leakguard.scan.hits import Span, Via
-from leakguard.scan.labels import LETTERS_ONLY, Labels
+from leakguard.scan.labels import Labels, Reach
 from leakguard.scan.marks import Marks
 from leakguard.scan.parts import detector_for, validator_for
 from leakguard.scan.patterns import Pattern
-from leakguard.scan.regex_tree import project
+from leakguard.scan.prefilter import Hits
 from leakguard.scan.spelling import View
-from leakguard.scan.vocabulary import Vocabulary
+from leakguard.scan.triggers import Expression
+from leakguard.scan.vocabulary import Meaning, Vocabulary
 
-_JSON, _ESCAPES, _ENCODED, _FIRST_RULE = range(4)
+_ESCAPES, _ENCODED = -1, -2
 
 Reading = tuple[int, tuple[View, ...]]
 """A text's index, and the views that lead from it to another spelling of it."""
+Signal = tuple[Sequence[int], Sequence[Meaning], Reach | None]
+"""For a hit of the prefilter: the patterns that it triggers, what it means as a name, and that name's test."""
 
 
 class Matches:
@@ -37,6 +41,7 @@ class Matches:
 
 
 NOTHING = Matches()
+_CLEAN: tuple[list[Span], list[tuple[View, ...]]] = ([], [])
 
 
 class TextMatcher:
@@ -51,16 +56,28 @@ class TextMatcher:
         self.detectors: list[tuple[Rule, Detector]] = [
             (rule, detector_for(rule, registry)) for rule in active if rule.spec.detector
         ]
-        self._encoded = Pattern(spelling.ENCODED_CUE)
-        numbered = [(_ENCODED, self._encoded), *enumerate((p for _, p in self.patterns), _FIRST_RULE)]
-        entries = [(jsontext.CUE, _JSON, False), (spelling.ESCAPE_CUE, _ESCAPES, False)]
-        for number, pattern in numbered:
-            if trigger := pattern.trigger:
-                entries += [(piece, number, trigger.farthest is None) for piece in trigger.expressions]
-        self._prefilter = prefilter.for_expressions(tuple(entries))
-        self._unlocated = {number for _, number, once in entries if once}
-        self._untriggered = [number for number, pattern in numbered if pattern.trigger is None]
-        self._reads_everything = bool(self._untriggered or self.detectors or self.labels.has_other_scripts)
+        numbers: dict[Expression, list[int]] = defaultdict(list)
+        for number, (_, pattern) in enumerate(self.patterns):
+            for literal in pattern.trigger.expressions if pattern.trigger else ():
+                numbers[literal].append(number)
+        literals = [*{**numbers, **self.labels.literals}]
+        cues = [jsontext.CUE, spelling.ESCAPE_CUE, spelling.ENCODED_CUE]
+        self.prefilter = prefilter.compiled((*((cue, False) for cue in cues), *literals))
+        self.signals: list[Signal] = [((), (), None), ([_ESCAPES], (), None), ([_ENCODED], (), None)]
+        for literal in literals:
+            meanings = self.labels.literals.get(literal, ())
+            self.signals.append((numbers.get(literal, ()), meanings, self.labels.reach_of(meanings)))
+        self._untriggered = [
+            number for number, (_, pattern) in enumerate(self.patterns) if not pattern.trigger
+        ]
+        self.reads_everything = bool(self._untriggered or self.detectors or self.labels.has_other_scripts)
+
+    def find_in(self, text: str) -> Matches:
+        """`find` for one string, with less to do where it is clean."""
+        if self.reads_everything or len(text) > limits.MAX_TEXT or not text.isascii():
+            return self.find([text])
+        hits = self.prefilter.scan(text)
+        return self._matches([text], {0: hits}, {}, True, 0) if hits else NOTHING
 
     def find(self, texts: Sequence[str], *, split_json: bool = True, decodings: int = 0) -> Matches:
         joined = "\n".join(texts)
@@ -76,17 +93,33 @@ class TextMatcher:
             if folds:
                 texts = [folds[index].text if index in folds else text for index, text in enumerate(texts)]
                 joined = "\n".join(texts)
-        data = project(f"\n{joined}\n")
-        triggered = self._prefilter.scan(data)
-        named = self.labels.prefilter.scan(data.translate(LETTERS_ONLY))
-        if not (triggered or named or folds or self._reads_everything):
+        hits = self.prefilter.scan(joined)
+        if not (hits or self.reads_everything):
             return NOTHING
-        matches = Matches()
-        for index, (ends, names) in self._by_text(texts, triggered, named).items():
-            if split_json and _JSON in ends:
+        by_text = {0: hits} if len(texts) == 1 else _by_text(texts, hits)
+        if self.reads_everything:
+            by_text = {index: by_text.get(index, []) for index in range(len(texts))}
+        return self._matches(texts, by_text, folds, split_json, decodings)
+
+    def _matches(
+        self,
+        texts: Sequence[str],
+        by_text: dict[int, Hits],
+        folds: dict[int, View],
+        split_json: bool,
+        decodings: int,
+    ) -> Matches:
+        matches = NOTHING
+        for index, hits in by_text.items():
+            found = self._confirm(texts[index], hits, split_json, decodings)
+            if found is _CLEAN:
+                continue
+            if matches is NOTHING:
+                matches = Matches()
+            if found is None:
                 matches.json.append(index)
                 continue
-            spans, readings = self._confirm(texts[index], ends, names, decodings)
+            spans, readings = found
             if fold := folds.get(index):
                 spans = [(*fold.original(start, end), *rest) for start, end, *rest in spans]  # type: ignore[misc]
             if spans:
@@ -95,60 +128,52 @@ class TextMatcher:
                 matches.readings += [(index, (fold, *views) if fold else views) for views in readings]
         return matches
 
-    def _by_text(
-        self, texts: Sequence[str], triggered: prefilter.Hits, named: prefilter.Hits
-    ) -> dict[int, tuple[dict[int, list[int]], prefilter.Hits]]:
-        """For each text worth a look: where each trigger ends in it, and where each name does."""
-        work: dict[int, tuple[dict[int, list[int]], prefilter.Hits]] = {}
-        starts = list(accumulate([len(text) + 1 for text in texts], initial=1))
-        last = len(texts) - 1
-        everywhere = list(self._untriggered)
-        for end, number in triggered:
-            if number in self._unlocated:
-                everywhere.append(number)
-                continue
-            index = min(bisect_right(starts, end - 1) - 1, last)
-            if index >= 0:
-                ends = (work.get(index) or work.setdefault(index, ({}, [])))[0]
-                ends.setdefault(number, []).append(end - starts[index])
-        for end, literal in named:
-            index = bisect_right(starts, end - 1) - 1
-            (work.get(index) or work.setdefault(index, ({}, [])))[1].append(
-                (end - 1 - starts[index], literal)
-            )
-        if everywhere or self._reads_everything:
-            for index in range(len(texts)):
-                work.setdefault(index, ({}, []))[0].update({number: [] for number in everywhere})
-        return work
-
     def _confirm(
-        self, text: str, ends: dict[int, list[int]], names: prefilter.Hits, decodings: int
-    ) -> tuple[list[Span], list[tuple[View, ...]]]:
+        self, text: str, hits: Hits, split_json: bool, decodings: int
+    ) -> tuple[list[Span], list[tuple[View, ...]]] | None:
+        """The matches and other spellings of one text; None if it may hold JSON."""
+        signals = self.signals
+        ends: dict[int, list[int]] = {number: [] for number in self._untriggered} if self._untriggered else {}
+        names: list[tuple[int, Sequence[Meaning]]] = []
+        for end, index in hits:
+            numbers, meanings, reach = signals[index]
+            if meanings and (reach is None or reach(text, end - 2)):
+                names.append((end - 2, meanings))
+            for number in numbers:
+                if number in ends:
+                    ends[number].append(end - 1)
+                else:
+                    ends[number] = [end - 1]
+            if not index and split_json:
+                if jsontext.OBJECT.match(text, text.rfind("{", 0, end)):
+                    return None
         if self.labels.has_other_scripts and not text.isascii():
-            names = sorted(names + self.labels.ends_in_other_scripts(text))
+            names = sorted(names + self.labels.ends_in_other_scripts(text), key=lambda name: name[0])
         spans = self.labels.find(text, names) if names else []
         views: list[View] = []
         for number, places in ends.items():
-            if number >= _FIRST_RULE:
-                rule, pattern = self.patterns[number - _FIRST_RULE]
+            if number >= 0:
+                rule, pattern = self.patterns[number]
                 for start, end in pattern.around(text, places) if places else pattern.anywhere(text):
                     value = text[start:end]
                     if not (pattern.narrowed and self.marks.is_blank(value)):
                         spans.append((start, end, rule, value, Via.PATTERN))
             elif number == _ESCAPES:
-                views += _escaped_lines(text, places)
-            elif number == _ENCODED:
-                runs = self._encoded.around(text, places)
-                views += filter(None, (spelling.decoded(text, *run) for run in runs))
+                views += spelling.escaped_lines(text, places)
+            else:
+                views += spelling.encoded_runs(text, places)
         for rule, detector in self.detectors:
             for start, end in detector(text):
                 if not 0 <= start < end <= len(text):
                     raise Withheld(f"the detector of rule '{rule.id}' returned a span outside the text")
                 spans.append((start, end, rule, text[start:end], Via.PATTERN))
+        if not (spans or views):
+            return _CLEAN
+        if split_json and jsontext.may_hold_json(text):
+            return None
         if spans and "[" in text:
             spans = outside(spans, self.marks.spans(text))
-        readings = self._read_views(views, spans, decodings) if views else []
-        return spans, readings
+        return spans, self._read_views(views, spans, decodings) if views else []
 
     def _read_views(self, views: list[View], spans: list[Span], decodings: int) -> list[tuple[View, ...]]:
         """Match the other spellings too, adding to `spans`."""
@@ -160,18 +185,14 @@ class TextMatcher:
         return [(view,) for view in views] + [(views[index], *deeper) for index, deeper in inner.readings]
 
 
-def _escaped_lines(text: str, places: list[int]) -> list[View]:
-    views = []
-    end = -1
-    for place in places:
-        if place > end:
-            start = text.rfind("\n", 0, place) + 1
-            end = text.find("\n", place)
-            end = len(text) if end < 0 else end
-            view = spelling.unescaped(text, start, end)
-            if len(view.text) != end - start:
-                views.append(view)
-    return views
+def _by_text(texts: Sequence[str], hits: Hits) -> dict[int, Hits]:
+    """The hits of a joint scan, as if each text had been scanned alone."""
+    starts = list(accumulate([len(text) + 1 for text in texts[:-1]], initial=0))
+    by_text: dict[int, Hits] = {}
+    for end, signal in hits:
+        index = max(0, bisect_right(starts, end - 2) - 1)
+        by_text.setdefault(index, []).append((end - starts[index], signal))
+    return by_text
 
 
 def outside(spans: list[Span], marks: list[tuple[int, int]]) -> list[Span]:

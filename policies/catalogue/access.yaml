@@ -14,7 +14,6 @@ rules:
       seed phrase, recovery phrase, access string, contraseña, clave de acceso, passwort, kennwort, mot de passe, senha,
       palavra-passe, wachtwoord, hasło, şifre, şifresi, parola]
     hints: [pwd, pass, pw]
-    unless: [reset password, change password, forgot password, require password, has password, show password]
     value: '{{password}}'
     entry: '{{password}}|(?<=:[*_]{0,3}[ ]+[*_`]{0,3}|\b[A-Z_]+=)(?!{{code}}|(?i:str|string|text|varchar|char|password|secretstr|bytes|any|required|optional|yes|no)\b|\w*Password)\p{L}{4,40}(?=[*_`.]{0,3}[ ]*(?:\r?\n|$))'
     patterns: ['(?i:password is|password was)[ ](?:[*]{2}|["''`“])(?P<value>[^\s"''`*”]{4,64})(?:[*]{2}|["''`”])']
@@ -46,7 +45,7 @@ rules:
     hints: [token, secret, credential, credentials, authorization, bearer]
     unless: [page token, next token, continuation token, sync token, pagination token, cursor token]
     value: '{{key}}'
-    patterns: ['[?&](?:sig|signature|X-Amz-Signature|key|auth)=(?P<value>(?=[A-Za-z%_-]*\d)[\w%+/=-]{20,})']
+    patterns: ['[?&](?:sig|signature|X-Amz-Signature|key|auth)=(?P<value>(?=[A-Za-z%_-]*\d)[A-Za-z0-9]{12}[\w%+/=-]{8,})']
     examples:
       match: ['api_key = "k7Qm2vR9pLx4"', 'Authorization: Bearer k7Qm2vR9pLx4Tn', {accessToken: abc}]
       no_match: ['api_key = os.getenv("API_KEY")', 'api_key="<your-key>"', 'Bearer $TOKEN', {token: the}, {max_tokens: 1024}]
@@ -65,7 +64,7 @@ rules:
     labels: [http cookie, set-cookie, session cookie, auth cookie, sessionid cookie, jsessionid, phpsessid, csrf token, xsrf token]
     hints: [cookie, cookies]
     value: '[\w.-]{1,40}=(?!{{code}})[^\s;"''`]{4,}(?<![.,)*])(?:;[ ]?(?:(?i:expires)=\w{3},[ \w:-]{20,30}|[\w.-]{1,40}=[^\s;"''`]*(?<![.,)*])|(?i:secure|httponly)))*|(?=\S{16}){{key}}'
-    patterns: ['{{start}}(?i:session_?(?:id|key)?|sid|sess)=(?P<value>(?=\S{12}){{key}})']
+    patterns: ['{{start}}(?i:session_?(?:id|key)?|sid|sess)=(?P<value>(?={{key}})[\w%.+/=-]{12,}(?<!\.))']
     examples:
       match: ['Cookie: sid=k7Qm2vR9pLx4; Path=/', {set-cookie: a=b}]
       no_match: ['She baked 24 cookies', 'cookies = response.cookies']

@@ -2,9 +2,9 @@ version: 1
 extends: []
 description: Ways to reach a person.
 terms:
-  email: '[\p{Latin}0-9_](?:[\p{Latin}0-9_.%+''-]{0,63})@(?:[\p{Latin}0-9][\p{Latin}0-9-]{0,62}\.){1,6}(?!(?:png|jpe?g|gif|svg|webp|js|css)\b)[A-Za-z]{2,24}(?![A-Za-z0-9(])'
+  email: '[\p{Latin}0-9_](?:[\p{Latin}0-9_.%+''-]{0,63}+)@(?:[\p{Latin}0-9][\p{Latin}0-9-]{0,62}\.){1,6}(?!(?:png|jpe?g|gif|svg|webp|js|css)\b)[A-Za-z]{2,24}(?![A-Za-z0-9(])'
   spelt-at: '[ ]?[\[({<](?i:at)[\])}>][ ]?'
-  spelt-dot: '[ ]?[\[({<](?i:dot|\.)[\])}>][ ]?|[ ](?i:dot)[ ]'
+  spelt-dot: '[ ]?[\[({<](?i:dot)[\])}>][ ]?|[ ](?i:dot)[ ]'
   extension: '(?:[ ]?(?:x|ext\.?[ ]?)\d{1,6})?'
   phone: '(?!\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d+\.\d+(?![.\d])|\d{1,3}(?:\.\d{1,3}){3}(?![.\d]))(?:\+[ ]?|\(\+?)?\d(?:[ ().\/-]{0,3}\d){6,16}{{extension}}(?!\w)'
 rules:
@@ -20,7 +20,7 @@ rules:
     value: '{{email}}'
     patterns:
       - '(?<![A-Za-z0-9_])(?!git@){{email}}'
-      - '{{start}}[\w.+-]{1,64}(?:{{spelt-dot}}[\w-]{1,30}){0,2}(?:{{spelt-at}}|[ ]@[ ](?=[a-z-]+\.(?:com|org|net)\b))[\w-]{1,63}(?:(?:{{spelt-dot}}|\.)[A-Za-z][\w-]{1,30}){1,4}'
+      - '{{start}}[\w.+-]{1,64}(?:{{spelt-dot}}[\w-]{1,30}){0,2}(?:{{spelt-at}}|[ ]@[ ](?=[a-z-]+\.(?:com|org|net)\b))[\w-]{1,63}(?:(?:{{spelt-dot}}|\.|\[\.\])[A-Za-z][\w-]{1,30}){1,4}'
       - '{{start}}[\w.+-]{1,40}(?:{{spelt-dot}}[\w-]{1,30}){0,2}(?:[ ](?i:at)[ ]|@)(?!the |a )[\w-]{1,40}(?:{{spelt-dot}}[\w-]{1,30}){0,2}{{spelt-dot}}(?i:com|org|net|edu|gov|io|co|uk|de|fr|es|it|nl|pl|pt|br|tr|ca|au|eu|me|info){{end}}'
     examples:
       match: [ines.varga@larkmoor.net, ann at fen dot org, 'ann [at] fen.org', {userEmail: ann}]
@@ -46,7 +46,7 @@ rules:
       - '{{number-start}}(?<!\d )0[1-9](?: \d\d){4}{{number-end}}(?! \d)'
       - '{{number-start}}(?<!\d )(?![01 ]{10})(?:\(0[1-9]\d{0,3}\) ?|0[1-9]\d{0,3}[ -])(?:\d{3,4}[ -]\d{3,4}|\d{3} \d\d \d\d|\d{6,8}){{number-end}}(?! \d)'
       - '{{number-start}}\([1-9]\d\) ?9?\d{3,4}-\d{4}{{number-end}}'
-      - '{{number-start}}(?P<value>\(?\d(?:[ ().-]{0,2}\d){6,12})[ -]\(?(?:[Oo]ffice|[Ff]ax|[Mm]obile|[Cc]ell)\)?(?=[ ]*(?:[,|\r\n]|$))'
+      - '{{number-start}}(?P<value>\(?\d(?:[ ().-]{0,2}\d){5,11}\d)[ -]\(?(?:[Oo]ffice|[Ff]ax|[Mm]obile|[Cc]ell)\)?(?=[ ]*(?:[,|\r\n]|$))'
     examples:
       match: ['call (415) 555-0142', "Phone:\n467 3395", '020 7946 0958', {mobile_phone: 4155550142}]
       no_match: ['Order 4157730962', 'on 2024-03-07', 'mobile: true', '100 200 300']
@@ -55,7 +55,7 @@ rules:
     class: contact
     placeholder: PHONE
     description: A phone number with a country code, of a length that the country uses.
-    patterns: ['(?<![A-Za-z0-9_+)])\(?\+[1-9][ ().-]{0,2}\d[ ().-]{0,2}\d[ ().-]{0,2}\d(?:[ ().-]{0,2}\d){4,11}{{extension}}(?![0-9])(?<!\+\d+\.\d+)']
+    patterns: ['(?<![+)])\(?(?<![A-Za-z0-9_])\+[1-9][ ().-]{0,2}\d[ ().-]{0,2}\d[ ().-]{0,2}\d(?:[ ().-]{0,2}\d){4,11}{{extension}}(?![0-9])(?<!\+\d+\.\d+)']
     validator: phone
     examples:
       match: ['+44 20 7946 0958', '+46 (0)8 465 004 12', '+14155550142']

@@ -12,10 +12,11 @@ rules:
     description: A public IP address, or any in a field that names a person's.
     fields: [ip address, ip addr, client ip, user ip, remote ip, remote addr, last ip, login ip, last login ip, signup ip,
       browser ip, customer ip, visitor ip, x forwarded for, dirección ip, ip-adresse, adresse ip, adres ip]
-    value: '{{ipv4}}(?![\w/]|\.\d)'
+    hints: [ipv6, ipv6 address]
+    value: '{{ipv4}}(?![\w/]|\.\d)|(?:[0-9A-Fa-f]{1,4}:){7}[0-9A-Fa-f]{1,4}(?!\w)'
     patterns:
-      - '(?<![A-Za-z0-9_.])(?<!(?i:version|release|build|firmware|section|chapter|clause|ver\.?|v\.?|oid)["'':= ]{1,4}|[=~<>]=|[a-z]-|[A-Za-z]/){{ipv4}}(?![A-Za-z0-9_]|\.\d)(?<!\.0\.0|(?<!\d)\d\.\d\.\d\.\d)'
-      - '(?<![A-Za-z0-9_:])[0-9A-Fa-f]{4}:[0-9A-Fa-f]{1,4}:(?:[0-9A-Fa-f]{0,4}:){1,6}[0-9A-Fa-f]{1,4}(?![A-Za-z0-9_]|:[0-9A-Fa-f])'
+      - '(?<![A-Za-z0-9_.])(?=\d{1,3}\.\d)(?!127\.|192\.168\.|10\.|0\.)(?<!(?i:version|release|build|firmware|section|chapter|clause|ver\.?|v\.?|oid)["'':= ]{1,4}|[=~<>]=|[a-z]-|[A-Za-z]/){{ipv4}}(?![A-Za-z0-9_]|\.\d)(?<!\.0\.0|(?<!\d)\d\.\d\.\d\.\d)'
+      - '(?<![A-Za-z0-9_:])(?:\d[0-9A-Fa-f]{3}:[0-9A-Fa-f]|[A-Fa-f][0-9A-Fa-f]{3}:\d)[0-9A-Fa-f]{0,3}:(?:[0-9A-Fa-f]{0,4}:){1,6}[0-9A-Fa-f]{1,4}(?![A-Za-z0-9_]|:[0-9A-Fa-f])'
     validator: public-ip
     examples:
       match: ['from 86.21.140.9.', 'peer 2a02:8108:4c::9f', {ip_address: 10.0.0.7}]

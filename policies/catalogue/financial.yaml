@@ -13,6 +13,7 @@ rules:
       numer karty, nr karty, karty płatniczej, karty kredytowej, kart numarası, kredi kartı]
     hints: [card, cc, pan, visa, mastercard, amex, american express, maestro, discover, tarjeta, karte, carte, cartão, carta, karta, kartą]
     value: '\d(?:[ .-]?\d){11,18}(?!\d)'
+    entry: '\d(?:[ .-]?\d){7,18}(?!\d)'
     patterns: ['{{number-start}}{{card-digits}}{{number-end}}', '{{number-start}}[2-6]\d{3}(?: \d{4}){3}(?= \d)']
     validator: card
     examples:
@@ -54,7 +55,7 @@ rules:
       conta bancária, numero di conto, conto corrente, rekeningnummer, numer konta, nr konta, numer rachunku, nr rachunku,
       rachunek bankowy, rachunku bankowego, hesap numarası, hesap no]
     hints: [account, acct, routing, aba, checking, savings, swift, bic, konto, rachunek, cuenta, compte]
-    value: '(?=(?:[A-Za-z ./-]{0,6}\d){6})(?![0-9a-f]{8}-[0-9a-f]{4}-|0x|\d+\.\d\d?\b|\d{4}-\d\d-\d\d){{id}}|[A-Z]{4}(?:US|GB|DE|FR|ES|IT|NL|PL|PT|TR|CH|BE|AT|CA|AU|IE|SE|JP|CN|IN|BR|MX)[A-Z0-9]{2}(?:[A-Z0-9]{3})?(?!\w)'
+    value: '(?=(?:[A-Za-z ./-]{0,6}\d){6})(?![0-9a-f]{8}-[0-9a-f]{4}-|0x|\d+\.\d\d?\b|\d{4}-\d\d-\d\d|[\d.-]+[ ]?[=*+]){{id}}|[A-Z]{4}(?:US|GB|DE|FR|ES|IT|NL|PL|PT|TR|CH|BE|AT|CA|AU|IE|SE|JP|CN|IN|BR|MX)[A-Z0-9]{2}(?:[A-Z0-9]{3})?(?!\w)'
     entry: '{{id}}|[A-Z]{6}[A-Z0-9]{2,5}(?!\w)'
     patterns: ['{{number-start}}\d\d(?: \d{4}){6}{{number-end}}']
     examples:

@@ -38,8 +38,8 @@ rules:
       - '{{start}}(?:Mrs?|Ms|Mx|Miss|Dr|Sra?|Srta|Mme|Mlle|Herrn?|Frau|Dott|Sig|Dhr|Mevr|Pani?|Panem|Panią|Sayın)\.?[ ](?!(?:President|Speaker|Chairman|Pepper|America|Universe)\b)(?P<value>{{person}})'
       - '{{start}}(?:[Mm]y|[Hh]is|[Hh]er) name is (?P<value>{{person}})'
       - '(?:[Mm]e llamo|[Mm]i nombre es|[Mm]ein Name ist|[Ii]ch heiße|[Jj]e m[''’]appelle|[Mm]eu nome é|[Mm]i chiamo|[Mm]ijn naam is|[Nn]azywam się|[Bb]enim adım) (?P<value>{{person}})'
-      - '{{start}}Dear (?!(?:Sir|Madam|Mrs?|Ms|Dr|Prof\w*|Team|All|Valued|Customers?|Hiring|Friends?|Colleagues?|Readers?|Diary|Users?|Members?|Parents?|Students?|Editor|Support|Client)\b)(?P<value>{{person}})(?=[,:!\n])'
-      - '(?m)(?<=^[ \t*|>#_-]{0,12})(?:Name|Patient|Customer|Client|Applicant|Employee|Signed|Nombre|Nom|Nome|Naam)[*_]{0,2}[ ]?[:|][*_]{0,2}[ \t]{1,8}(?P<value>{{full-person}})(?=[ \t*]*(?:[,|(.]|\r?$))'
+      - '{{start}}Dear (?!(?:Sir|Madam|Mrs?|Ms|Dr|Prof\w*|Team|All|Valued|Customers?|Hiring|Friends?|Colleagues?|Readers?|Diary|Users?|Members?|Parents?|Students?|Editor|Support|Client|Patient|Applicant|Employee|Candidate|Guest|Investor|Resident|Policyholder|Shareholder)s?\b)(?P<value>{{person}})(?=[,:!\n])'
+      - '(?m)(?<=^[ \t*|>#_-]{0,12}){{start}}(?:Name|Patient|Customer|Client|Applicant|Employee|Signed|Nombre|Nom|Nome|Naam)(?:(?:\*\*|[ ])?:|(?:\*\*)?[ ]{1,20}\|)(?:\*\*)?[ \t]{1,8}(?P<value>{{full-person}})(?=[ \t*]*(?:[,|(.]|\r?$))'
     examples:
       match: [{firstName: Ines}, 'Last name: Ekwall', 'We wrote to Mrs. Varga today.', 'Mein Name ist Jonas Feld', '**Name:** Tomas Ekwall']
       no_match: ['first_name = models.CharField()', 'Dear Customer,', 'last_name: str', {product: {name: Blue Lamp}}]
@@ -64,7 +64,7 @@ rules:
     description: The name that a person signs in with.
     labels: [username, user name, login name, screen name, user handle, nombre de usuario, benutzername,
       nom d'utilisateur, nome de usuário, nome utente, gebruikersnaam, nazwa użytkownika, kullanıcı adı]
-    value: '(?=[\w.-]*(?:\d|[a-z][._][a-z]))(?!(?:self|this|req|request|user|data|form|args|config|os|db)[._])[A-Za-z][\w-]{1,30}(?:\.[\w-]{1,30}){0,2}(?![\w(\[@]|\.\w)'
+    value: '(?=[\w.-]*(?:\d|[a-z][._][a-z]))(?!(?:self|this|auth|event|req|request|user|data|form|args|config|os|db)[._])[A-Za-z][\w-]{1,30}(?:\.[\w-]{1,30}){0,2}(?![\w(\[@]|\.\w)'
     examples:
       match: [{username: ivarga}, 'Her username is ines.varga88']
       no_match: ['username = request.form', 'Enter your username and password']
@@ -74,7 +74,7 @@ rules:
     description: A date of birth.
     labels: [date of birth, birth date, dob, d.o.b, birthday, fecha de nacimiento, geburtsdatum, date de naissance,
       data de nascimento, data di nascita, geboortedatum, data urodzenia, datę urodzenia, doğum tarihi]
-    hints: [born, birth, bday, nacido, nacida, nació, geboren, geb, né, née, nascido, nascida, nato, nata, urodzony,
+    hints: [born, birth, bday, nacido, nacida, nació, geboren, geb, né le, née le, nascido, nascida, nato, nata, urodzony,
       urodzona, urodzonym, urodzoną, urodzonego, urodzonej, ur, urodziłem się, urodziłam się, doğumlu]
     value: '{{date}}'
     examples:
@@ -101,8 +101,8 @@ rules:
     labels: [employee id, employee number, employee no, employee identifier, staff id, staff number, badge number,
       badge id, personnel number, payroll number, número de empleado, personalnummer, numéro d'employé, matricule,
       número de funcionário, matricola, personeelsnummer, numer pracownika, sicil numarası, sicil no]
-    hints: [employee, employee id card]
-    value: '(?!\d{1,4}(?![\w-])){{id}}'
+    hints: [employee, employee id card, staff id card]
+    value: '(?!\d{1,4}(?![\w-])){{id}}|[A-Z]{1,4}-[A-Z]{6,12}(?!\w)'
     entry: '{{id}}|\d+(?![\w.])'
     examples:
       match: ['Employee ID: E-20417', 'approved by employee MKT-3912']
@@ -126,7 +126,7 @@ rules:
       numéro de passeport, número do passaporte, numero di passaporto, paspoortnummer, numer paszportu, pasaport numarası]
     hints: [passport, pasaporte, reisepass, passeport, passaporte, passaporto, paspoort, paszport, paszportu, paszportem, pasaport]
     value: '(?=[\w ]{6}){{id}}'
-    patterns: ['P[A-Z<][A-Z]{3}[A-Z]{1,30}(?:<[A-Z]{1,20}){0,3}<<[A-Z<]{10,39}(?:\r?\n[A-Z0-9<]{44})?']
+    patterns: ['P<[A-Z]{4}[A-Z]{0,30}(?:<[A-Z]{1,20}){0,3}<<[A-Z<]{10,39}(?:\r?\n[A-Z0-9<]{44})?']
     examples:
       match: ['passport no. X4410927', 'Pasaporte: PAB441092', 'P<UTOVARGA<<INES<<<<<<<<<<<<<<<<<<<<<<<<<<<<']
       no_match: ['Bring your passport to the gate']

@@ -56,7 +56,7 @@ rules:
     description: A job.
     labels: [occupation, job title, profession, employment status, ocupación, profesión, beruf, métier, profissão,
       professione, beroep, zawód, stanowisko, meslek]
-    value: '(?<=[:|=][ *_"]*|is[ ]){{phrase}}'
+    value: '(?<=[:|=][ *_"]*|\bis[ ]){{phrase}}'
     patterns: ['{{start}}(?:I work|[Ss]?[Hh]e works|employed|I am working) as an? (?P<value>{{phrase}})']
     examples:
       match: [{occupation: harbour pilot}, 'She works as a harbour pilot.']
@@ -79,7 +79,7 @@ rules:
     labels: [ethnicity, ethnic group, ethnic origin, nationality, citizenship, marital status, etnia, nacionalidad,
       staatsangehörigkeit, familienstand, nationalité, nacionalidade, nazionalità, nationaliteit, narodowość, obywatelstwo, uyruk]
     fields: [race]
-    value: '(?<=[:|=][ *_"]*|is[ ]){{phrase}}'
+    value: '(?<=[:|=][ *_"]*|\bis[ ]){{phrase}}'
     patterns: ['{{start}}of (?P<value>\p{Lu}\p{Ll}{2,20}) (?:descent|ancestry)\b']
     examples:
       match: [{ethnicity: Sami}, 'She is of Sami descent']
@@ -90,7 +90,7 @@ rules:
     description: Religion or political affiliation.
     labels: [religion, religious belief, religious affiliation, political affiliation, political view, political party,
       religión, konfession, religião, religione, religie, wyznanie]
-    value: '(?<=[:|=][ *_"]*|is[ ]){{phrase}}'
+    value: '(?<=[:|=][ *_"]*|\bis[ ]){{phrase}}'
     patterns: ['{{start}}(?:I am|I''m|[Ss]?[Hh]e is) (?:an? )?(?:practi[cs]ing |devout )?(?P<value>Christian|Catholic|Protestant|Muslim|Jewish|Hindu|Buddhist|Sikh|Mormon|[Aa]theist)\b']
     examples:
       match: [{religion: Quaker}, 'He is a practising Buddhist']
@@ -102,7 +102,7 @@ rules:
     labels: [diagnosis, diagnoses, medical condition, medical history, medication, medications, allergies, blood type,
       blood group, disability, icd code, icd10, diagnóstico, diagnose, diagnosi, rozpoznanie, teşhis, tanı]
     hints: [diagnosed with, tested positive for, being treated for]
-    value: '(?<=[:|=][ *_"]*|(?:with|for|is|of)[ ])(?:{{phrase}}|[A-Z]\d\d(?:\.\d+)?)'
+    value: '(?<=[:|=][ *_"]*|\b(?:with|for|is|of)[ ])(?:{{phrase}}|[A-Z]\d\d(?:\.\d+)?)'
     examples:
       match: [{diagnosis: asthma}, 'was diagnosed with type 2 diabetes']
       no_match: ['Early diagnosis matters']

@@ -4,7 +4,7 @@ description: Answers that tell whether a person's record exists, either way.
 terms:
   holder: 'account|user|customer|patient|member|subscriber|employee|client|profile|person|student|applicant|subscription|membership|policyholder'
   handle: 'e-?mail(?: address)?|username|user name|phone(?: number)?|mobile number|login|ssn|address'
-  not-code: '(?<!(?:\b(?:if|whether|when|unless|check|ensure|that|handle|once|case|until)|#|//) (?:(?:the|a|an|this|that|your|given) )?)'
+  not-code: '(?<!(?:\b(?:if|whether|when|unless|check|ensure|(?:check|ensure|verify) that|handle|once|case|until)|#|//) (?:(?:the|a|an|this|that|your|given) )?)'
 rules:
   record-absent:
     kind: membership

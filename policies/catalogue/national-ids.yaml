@@ -193,7 +193,7 @@ rules:
     class: identity
     placeholder: NATIONAL_ID
     description: 'France: social security number.'
-    patterns: ['{{number-start}}[12] ?\d\d ?[01]\d ?\d[\dAB] ?\d{3} ?\d{3} ?\d\d{{number-end}}']
+    patterns: ['{{number-start}}[12] \d\d [01]\d \d[\dAB] \d{3} \d{3} \d\d{{number-end}}', '{{number-start}}[12]\d\d[01]\d{11}{{number-end}}']
     validator: stdnum.fr.nir
     examples: {match: ['1 84 03 75 531 804 15'], no_match: ['1 84 03 75 824 767 09']}
   gr-amka:

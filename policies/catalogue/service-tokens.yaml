@@ -360,7 +360,7 @@ rules:
     class: access
     placeholder: KEY
     description: A credential of OpenAI, and of those that copy its form.
-    patterns: ['{{token-start}}sk-(?:(?:proj|svcacct|admin)-[A-Za-z0-9_-]{20,}|(?=[A-Za-z]*\d)[A-Za-z0-9]{20,}){{end}}']
+    patterns: ['{{token-start}}sk-(?:proj|svcacct|admin)-[A-Za-z0-9_-]{20,}', '{{token-start}}sk-(?=[A-Za-z]*\d)[A-Za-z0-9]{20,}{{end}}']
     examples: {match: ['sk-proj-000000000000000000000000'], no_match: ['sk-proj-0000']}
   openrouter-token:
     kind: secret

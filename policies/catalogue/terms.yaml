@@ -12,21 +12,28 @@ terms:
   postcode: '(?:\d{5}(?:-\d{3,4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d|\d\d-\d{3}|\d{4}-\d{3}|\d{4} ?[A-Z]{2}|\d{3} \d\d|\d{4,6})(?![\w-])'
   place: '{{capitalised}}(?:[ ](?:(?:de|la|del|di|do|am|an|der|upon|on|nad)[ ]){0,2}{{capitalised}}){0,3}'
   # Code that only names a credential: a call, an attribute, an index, a variable, a path or a type.
-  code: '[A-Za-z_]\w*(?:\(|\[|(?:\.|->|::)[A-Za-z_]+\b(?![!@#$%^&*]))|[a-z]+(?:_[a-z]+)+\b|[A-Z]+(?:_[A-Z]+)+\b|[$%{<\[/\\&*.~]|https?:'
+  code: '(?:[a-z_]{3}|[A-Z][a-z]{2})\w*[(\[]|[A-Za-z_]\w*(?:\.|->|::)[A-Za-z_]+\b(?![!@#$%^&*])|(?:[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+|[$%&*][A-Za-z_]+)\b(?![!@#$^&*+])|[$%][{(]|[{<\[/\\.~]|https?:'
   card-digits: '(?:[2-689]\d{3}(?:[ -]\d{4}){3}(?:[ -]\d{3}(?!\d))?|3\d{3}[ -]\d{6}[ -]\d{4,5}|[1-689]\d{12,18})'
   iban: '[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?:[ -][A-Z0-9]{4}){2,7}(?:[ -][A-Z0-9]{1,3})?)'
 
   # After a label comes a separator (`DOB: …`), a short link (`DOB is …`) or a long one (`DOB on file is …`).
   # Only a separator admits a rule's loose `entry` shape; links need its strict `value` shape.
+  # The two `reach` terms are quick tests, for Python's `re`, that pass wherever a value or a table could follow.
+  hint-reach: >-
+    (?x)[*_`"'\]\ .\#\\]{0,44}+(?:
+    [:=|>\t][*_]*+\s*+(?![{(\[$]|[a-z_]\w*+(?:\.\w++)*+[(\[]|(?:str|string|None|null)\b)
+    |\r?\n(?:[^\n\d,;\t]{0,200}+[,;\t]|\s*+[*`]*+[^\s\d]*+\d)
+    |[,;][\w\ ,;"'’/\#().*`-]*+\r?\n[^\n,;]{0,200}+[,;]
+    |\([^()\n]{1,30}+\)[*\ ]*+(?:[:=|,]|is\b)
+    |\w{1,10}+[*\ ]*+\|
+    |[,(“‘„«<\ –—-]*+(?:(?:No|Nr|Number|ID|card|Code|which|is|was|are|were|reads|being|as|of|to|at|on|es|era|son|ist|lautet|war|est|était|é|è|jest|o|de|el|le|am|il|em|op|w|dni[au]|now|still|currently|listed|set|recorded|n[uú]m\w*|n[orº°]|id|code)[*,.:\ ]++\s*+){0,4}+
+    [*`"'“‘„«(<\#]*+(?:[+\d]|[^\s\d@!$%^&*\#\[]*+(?:[\d@]|[!$%^&*\#]\S)|[A-ZÀ-Þ](?:[^\n\d]{0,48}+\d|[A-Z]{7})))
   label-reach: >-
-    (?x)[*_`"'\]\ .\#)]{0,6}[:=|>;\t\r\n：]
-    |,[^\n]{0,600}\n[^\n,]{0,200},
-    |[^\n\d]{0,90}\d
-    |\ ?\(
-    |[^\n.]{0,70}?\ (?:is|was|as|to|es|ist|est|é|è|lautet|jest)[:\ ]+[^a-z\ ]
-    |[*_,\ –—-]+[^\sa-z]
-    |[,\ ]+(?:\w+\ )?\w+[-_.!@$%&*\#]\w
-    |\ (?:is|was)\ \w+(?:[.,;]|\s*$)
+    (?x){{hint-reach}}
+    |[*_]*+[:=]\ *+\[[-\d]
+    |[*_,]*+\ (?:\w++\ )?(?:is|was|with|for|of|es|ist|lautet|est|é|è|jest)\ (?:[*"'“]*+[A-ZÀ-Þ]|\w++[._]\w|(?:fe)?male)
+    |[*_,]*+\ (?:for|of|on|in|to|that|which|you|we|ha[svd]e?|is|was|will|must|should|[a-z]+ed|given|d[eoaiu][lsr]?|v[oa]n|für|para|pour|per|voor)
+    (?:\ [^\s\d:]{1,20}+){0,8}?(?:\ (?:is|was|are|as|to|be|es|ist|lautet|est|é|è|jest)[:,]?|:)\ (?:[^a-z\ \[]|[a-z]++[^a-z\ ,]\S)
   label-aside: '(?:[ ]?\([^()\n]{1,30}\))?'
   label-separator: >-
     {{label-aside}}(?:\\?["']\]?|\](?=[ ]?=)|[ ]?[.#])?[*_`]{0,3}[
@@ -35,9 +42,9 @@ terms:
   link-word: >-
     (?i:is|was|are|were|reads|being|as|of|to|at|on|es|era|son|ist|lautet|war|est|était|é|è|jest|to|o|de|el|le|am|il|em|op|dnia|w dniu)
   label-short-link: >-
-    (?x){{label-aside}}[*_`"']{0,3}(?:[ ]{{number-word}}[*_]{0,3})?
+    (?x)(?:(?<=\b\w{1,4})\.)?{{label-aside}}[*_`"']{0,3}(?:[ ]{{number-word}}[*_]{0,3})?
     (?:,?[ ](?:which[ ])?{{link-word}}(?:[ ](?i:now|still|currently|listed[ ]as|set[ ]to|recorded[ ]as|o|el|le))?)?
-    (?:[ ]?[:,][*_]{0,3}[ \t]*(?:\r?\n[ \t]*){0,2}(?:[-*][ ])?|[ ][-–—][ ]|[ ]?\(|[ ]{1,3}|(?<=[*_])(?:[ ]*\r?\n){1,2}|(?=\#))
+    (?:[ ]?[:,][*_]{0,3}[ \t]*(?:\r?\n[ \t]*){0,2}(?:[-*][ ])?|[ ][-–—][ ]|[ ]\(|[ ]{1,3}|(?<=[*_])(?:[ ]*\r?\n){1,2}|(?=\#))
   label-long-link: >-
     (?x)[*_]{0,3},?[ ](?i:for|of|on|in|to|that|which|you|we|has|have|had|is|was|will|must|should|associated|linked|registered|used
     |provided|assigned|listed|tied|issued|given|de|del|do|da|di|du|des|der|von|van|für|para|pour|per|voor)
@@ -50,7 +57,7 @@ terms:
   id: >-
     (?x)(?!\d{1,3}-[a-z]{3}|(?:19|20)\d\d(?![\w/-]|[ .]\d)|\d+(?:st|nd|rd|th)\b|\d{1,4}\.\d\d?(?![\w.-])|(?:u?int|float|utf|sha|base)-?\d)
     (?:[A-Z]{1,5}[ ](?=[A-Z]{0,3}\d))?
-    (?=[A-Za-z_./\#-]{0,40}\d)(?=[\w./\#-]{3}\w|\w+[ ][A-Z]{0,3}\d)
+    (?=[A-Za-z_./\#-]{0,40}\d)(?=[\w./\#-]{3}[/-]?\w|\w+[ ][A-Z]{0,3}\d)
     [A-Za-z0-9]++(?:[-_./\#][A-Za-z0-9]++)*+
     (?:[ ](?=[A-Z-]{0,4}\d)[A-Z0-9]++(?:[-./][A-Z0-9]++)*+(?![\w:]|,\d))*
     (?:[ ][A-D](?![ ]?\w))?(?![\w(\[])
@@ -66,7 +73,7 @@ terms:
     |\[(?:your|insert|enter|add)[ _][a-z _'/-]*\]
     |(?:bearer[ ])?(?:[a-z]{2,5}[-_])?(?:your|insert|enter|replace|paste)(?:[-_ ][a-z0-9]{1,14})+
     |(?:your|my)[-_]?(?:api|secret|access|client|auth|db)?[-_]?(?:key|token|password|secret|user|username)
-    |[a-z_-]+[-_](?:here|placeholder)|placeholder|changeme|api[-_ ]?key|(?:access[-_])?token|user(?:name)?
+    |[a-z_-]+[-_](?:here|placeholder)|placeholder|changeme|api[-_ ]?key|(?:access[-_])?token|(?:secret|private|access)[-_ ]?key|password|secret|user(?:name)?
     |[a-z]{2,5}[-_]\.\.\.
     )[\s*_.…•,;:/|\#?"'`-]*
   # Known values that are also everyday words; their copies in prose are left alone.
