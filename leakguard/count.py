@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from leakguard.findings import Finding, Kind
@@ -25,6 +26,10 @@ _FIELD_NAME = re.compile(r"(?!.*\d{4})[A-Za-z_$@][A-Za-z0-9_.:-]{0,63}")
 class Count(NamedTuple):
     residual: list[Finding]
     allowed: list[Finding]
+    unread: list[str] = []  # noqa: RUF012
+    """The paths of what could not be read."""
+    profile: bytes = b""
+    """A digest of the indirect identifiers; responses that share it cannot be told apart by them."""
 
 
 class Counter:
@@ -54,9 +59,15 @@ class Counter:
         if not (document.hits or document.exempt):
             return Count([], [])
         known = self.knowing(document.hits + document.exempt, document.known)
+        shown = [(hit, self._shows(hit)) for hit in _outermost(document.hits)]
+        indirect = sorted(
+            {(hit.rule.id, str(hit.value).casefold()) for hit, kind in shown if kind is Kind.INDIRECT}
+        )
         return Count(
-            [self._finding(hit, known, self._shows(hit)) for hit in _outermost(document.hits)],
+            [self._finding(hit, known, kind) for hit, kind in shown],
             [self._finding(hit, known, hit.rule.kind) for hit in _outermost(document.exempt)],
+            [],
+            blake2b(ascii(indirect).encode(), digest_size=8).digest() if indirect else b"",
         )
 
     def knowing(self, hits: Iterable[Hit], known: Known | None) -> Known:

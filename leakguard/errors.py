@@ -1,6 +1,7 @@
 """The errors that callers see. None of them carries a value from a response."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -39,14 +40,27 @@ def fail_closed(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     except TimeoutError:
         failure = Withheld("a pattern timed out, so the response was not checked")
     except Exception as error:
-        failure = Withheld(f"{type(error).__name__} in {_origin(error)}, so the response was not checked")
+        failure = Withheld(f"{describe(error)}, so the response was not checked")
     # Raised out here because a chained exception's message and frames can hold the response.
     del work, args, kwargs
     raise failure
 
 
-def _origin(error: Exception) -> str:
+def describe(error: Exception) -> str:
+    """The error's type and place. Its message is left out, since it may quote a response."""
     trace = error.__traceback__
     while trace and trace.tb_next:
         trace = trace.tb_next
-    return f"{trace.tb_frame.f_globals.get('__name__')}, line {trace.tb_lineno}" if trace else "the guard"
+    place = f"{trace.tb_frame.f_globals.get('__name__')}, line {trace.tb_lineno}" if trace else "the guard"
+    return f"{type(error).__name__} in {place}"
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise LeakguardError(
+            f"{purpose} needs {error.name or error}, which is not installed; "
+            f"from the checkout, run: pip install '.[{extra}]'"
+        ) from None

@@ -35,14 +35,20 @@ class Result(Generic[T]):
     @property
     def residual(self) -> list[Finding]:
         """What every rule, filtered or not, still finds in `output`."""
-        return self._counted().residual
+        return self.count.residual
 
     @property
     def allowed(self) -> list[Finding]:
         """What is in `output` because `allow` or `Context.own` let it through."""
-        return self._counted().allowed
+        return self.count.allowed
 
-    def _counted(self) -> Count:
+    @property
+    def unread(self) -> list[str]:
+        """The paths of what is in `output` and could not be read, such as images."""
+        return self.count.unread
+
+    @property
+    def count(self) -> Count:
         if callable(work := self._count):
             work = self._count = fail_closed(work)
         return work
@@ -53,4 +59,4 @@ class Result(Generic[T]):
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Result, (self.output, self.removed, self._counted())
+        return Result, (self.output, self.removed, self.count)

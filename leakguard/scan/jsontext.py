@@ -112,6 +112,11 @@ def regions(text: str, *, fast: bool = True) -> Iterator[Region]:
             position = start + 1
 
 
+def loads(text: str) -> Any:
+    """Like `json.loads`, but a repeated key does not hide the earlier one."""
+    return KEEPING_DECODER.decode(text)
+
+
 def string_view(text: str, start: int, end: int) -> View:
     """The content of a string, given the span between its quotes. An invalid escape is read as written."""
     return rewritten(text, _ESCAPE, _unescape, start, end)
@@ -154,7 +159,17 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
+def _all_members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        members = {}
+        for key, value in pairs:
+            members[Duplicate(key) if key in members else key] = value
+    return members
+
+
 _DECODER = json.JSONDecoder(object_pairs_hook=_unique)
+KEEPING_DECODER = json.JSONDecoder(object_pairs_hook=_all_members, strict=False)
 
 
 def _read(text: str, position: int) -> tuple[Container, int]:

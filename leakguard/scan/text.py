@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 
 from leakguard import limits
@@ -18,7 +18,7 @@ from leakguard.scan.patterns import Pattern
 from leakguard.scan.prefilter import Hits
 from leakguard.scan.spelling import View
 from leakguard.scan.triggers import Expression
-from leakguard.scan.vocabulary import Meaning, Vocabulary
+from leakguard.scan.vocabulary import Meaning, Tier, Vocabulary
 
 _ESCAPES, _ENCODED = -1, -2
 
@@ -100,6 +100,12 @@ class TextMatcher:
         if self.reads_everything:
             by_text = {index: by_text.get(index, []) for index in range(len(texts))}
         return self._matches(texts, by_text, folds, split_json, decodings)
+
+    def names_in(self, text: str) -> Iterator[Meaning]:
+        """The fields and labels that the text mentions, whether or not a value follows."""
+        for end, index in self.prefilter.scan(text):
+            if any(meaning.tier is not Tier.HINT for meaning in self.signals[index][1]):
+                yield from (m for m in self.labels.meanings_before(text, end - 2) if m.tier is not Tier.HINT)
 
     def _matches(
         self,

@@ -4,6 +4,7 @@ description: Where a person lives or is.
 terms:
   house-number: '\d{1,6}[A-Za-z]?(?:[/-]\d{1,4}[A-Za-z]?)?'
   street-word: '(?:\p{Lu}[\p{L}''’-]{0,24}\.?|\d{1,3}(?:st|nd|rd|th))'
+  street-name: '(?:(?:d[aeiou]s?|del|della|dei|la|le|las|los|el|e|y|św\.|gen\.|dr)[ ]|[dl][''’]){0,2}{{street-word}}'
   street-type: >-
     Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Place|Pl|Terrace|Way|Parkway|Pkwy|Highway|Hwy|Circle|Cir|Crescent|Close|Square|Trail|Alley|Plaza|Grove|Gardens|Mews|Loop|Pike|Row|Crossing|Ridge|Heights|Turnpike|Expressway|Cove|Walk|Quay|Parade
   unit: '(?:(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|lok|m|piso|int)\.?[ ]?#?|#)(?:\d{1,5}[A-Za-z]?|[A-Z]\d{0,4})\b'
@@ -20,7 +21,6 @@ terms:
     (?:Rua|Rue|Via|Viale|Piazza|Corso|Calle|Avenida|Avenue|Paseo|Plaza|Praça|Travessa|Carrer|Boulevard|Chemin|Allée|Impasse|[Uu]lic[ay]|Aleja|Strada|Rúa)[ ]|(?:Avda|Av|[Uu]l|[Aa]l|[Oo]s|[Pp]l)\.[ ]|[Uu]l\.
   street-ending: >-
     straße|strasse|str\.|gasse|platz|allee|weg|straat|laan|plein|gracht|gatan|vägen|gade|vej|veien|vegen|katu|ntie|kuja|stræti|straeti|braut|terrasse|stien|dreef|damm
-  street-name: '(?:(?:d[aeiou]s?|del|della|dei|la|le|las|los|el|e|y|św\.|gen\.|dr)[ ]|[dl][''’]){0,2}{{street-word}}'
   # After a cue such as "lives at", any words with a house number before or after them.
   loose-address: >-
     (?x)(?:{{unit}},?[ ])?(?:{{house-number}},?[ ](?:\d{1,5}[ ])?(?:(?i:rue|avenue|chemin|via|calle|ul\.)[ ])?{{street-name}}(?:[ ]{{street-name}}){0,4}(?:[ ](?:u\.|utca|út|tér))?(?:,?[ ]\d{1,5}(?![\w-]))?
