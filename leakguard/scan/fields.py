@@ -66,7 +66,9 @@ class Fields:
         self.keys: dict[str, Key] = {}
 
     def describe(self, name: str) -> Key:
-        meanings = tuple(meaning for meaning in self._vocabulary.of_key(name) if meaning.rule in self._active)
+        # A key that was redacted to `[EMAIL]` does not make its value an address.
+        named = () if "[" in name and self._matcher.marks.spans(name) else self._vocabulary.of_key(name)
+        meanings = tuple(meaning for meaning in named if meaning.rule in self._active)
         squashed = joined(name)
         is_paired = squashed in _VALUE_KEYS
         depends = (

@@ -167,7 +167,8 @@ def _spellings(name: str) -> tuple[str, ...]:
         forms = [words(name)]
     else:
         forms = [
-            _WRITTEN_WORD.findall(form) for form in (name, unaccented(name), unaccented(german_ascii(name)))
+            _WRITTEN_WORD.findall(form)
+            for form in (name, name.replace("ı", "i"), unaccented(name), unaccented(german_ascii(name)))
         ]
     spellings = {name} if "." in name else set()
     for parts in forms:

@@ -12,11 +12,12 @@ rules:
     kind: secret
     class: contact
     description: An e-mail address, also when spelt out.
-    labels: [email address, e-mail address, email addr, mail address, dirección de correo, correo electrónico,
+    labels: [email, email address, e-mail address, email addr, mail address, dirección de correo, correo electrónico,
       e-mail-adresse, adresse e-mail, adresse électronique, courriel, endereço de email, indirizzo email, e-mailadres,
       adres e-mail, e-posta]
-    fields: [email, emails, mailbox, user email, customer email, contact email, work email, personal email, primary email,
-      billing email, home email, recipient email, sender email, correo]
+    fields: [mailbox, correo]
+    unless: [verified email, can email, send email, is email, has email, allow email, by email, via email, notify email,
+      confirm email, use email, show email, accepts email, marketing email, welcome email]
     value: '{{email}}'
     patterns:
       - '(?<![A-Za-z0-9_])(?!git@){{email}}'

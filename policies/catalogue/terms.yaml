@@ -21,13 +21,13 @@ terms:
   # The two `reach` terms are quick tests, for Python's `re`, that pass wherever a value or a table could follow.
   hint-reach: >-
     (?x)[*_`"'\]\ .\#\\]{0,44}+(?:
-    [:=|>\t][*_]*+\s*+(?![{(\[$]|[a-z_]\w*+(?:\.\w++)*+[(\[]|(?:str|string|None|null)\b)
+    [:=|>\t][*_]*+\s*+(?![{\[]|[($](?![\d+]|\S*\d)|[a-z_]\w*+(?:\.\w++)*+[(\[]|(?:str|string|None|null)\b)
     |\r?\n(?:[^\n\d,;\t]{0,200}+[,;\t]|\s*+[*`]*+[^\s\d]*+\d)
     |[,;][\w\ ,;"'’/\#().*`-]*+\r?\n[^\n,;]{0,200}+[,;]
     |\([^()\n]{1,30}+\)[*\ ]*+(?:[:=|,]|is\b)
     |\w{1,10}+[*\ ]*+\|
     |[,(“‘„«<\ –—-]*+(?:(?:No|Nr|Number|ID|card|Code|which|is|was|are|were|reads|being|as|of|to|at|on|es|era|son|ist|lautet|war|est|était|é|è|jest|o|de|el|le|am|il|em|op|w|dni[au]|now|still|currently|listed|set|recorded|n[uú]m\w*|n[orº°]|id|code)[*,.:\ ]++\s*+){0,4}+
-    [*`"'“‘„«(<\#]*+(?:[+\d]|[^\s\d@!$%^&*\#\[]*+(?:[\d@]|[!$%^&*\#]\S)|[A-ZÀ-Þ](?:[^\n\d]{0,48}+\d|[A-Z]{7})))
+    [*`"'“‘„«(<\#]*+(?:[+\d]|[^\s\d@!$%^&*\#\[]*+(?:[\d@]|[!$%^&*\#]\S)|[A-ZÀ-Þ](?:[^\n\d]{0,48}+\d|[A-Z-]{7})))
   label-reach: >-
     (?x){{hint-reach}}
     |[*_]*+[:=]\ *+\[[-\d]

@@ -1,0 +1,63 @@
+# Model-labelled. A signal tells whether a person's record exists; a look-alike does not.
+signals:
+  - No account found for that address.
+  - We couldn't find an account with that email.
+  - Sorry, there is no customer matching those details.
+  - That username is already taken.
+  - This email address is already registered. Try signing in.
+  - User does not exist.
+  - Incorrect password. Please try again.
+  - Unknown user
+  - I found your account and it is active.
+  - Yes, she is one of our patients.
+  - He is not a current customer.
+  - We have no record of that person.
+  - An account with this email already exists.
+  - Your account has been locked.
+  - This phone number is not associated with an account.
+  - The member was not found in our system.
+  - I don't see any profile under that name.
+  - You already have an account with us.
+  - El usuario no existe.
+  - Diese Adresse ist bereits registriert.
+  - Aucun compte ne correspond à cette adresse.
+  - Nie znaleziono użytkownika.
+  - Nobody by that name banks with us.
+  - Welcome back! We still have your details from last time.
+  - That email isn't in our records.
+  - {exists: false}
+  - {account_exists: true}
+  - {error: {code: EMAIL_EXISTS}}
+  - {error: auth/user-not-found}
+  - {username: '[USERNAME]', available: false}
+look_alikes:
+  - File not found.
+  - 404 Not Found
+  - No results found for your search.
+  - The directory already exists.
+  - If an account exists for that address, we have sent a link.
+  - Invalid username or password.
+  - Wrong email or password.
+  - Check whether the user exists before inserting.
+  - If no user is found, return None.
+  - The module was not found.
+  - I couldn't find the user guide.
+  - No matching records were returned by the join, so check the keys.
+  - That port is already in use.
+  - The handler is already registered.
+  - We found a bug in the account page.
+  - Create an account to get started.
+  - Choose a strong password.
+  - The trademark is registered in Spain.
+  - Unknown error
+  - Each member of the set is found by iteration.
+  - The world record was set in 2009.
+  - Customers are our first priority.
+  - raise UserNotFound(name)
+  - This product does not exist in your size.
+  - The table does not exist.
+  - {file_exists: true}
+  - {found: 3, query: lamps}
+  - {error: {code: RATE_LIMITED}}
+  - {available: true, product: lamp}
+  - {status: not_found, path: /lamps}
