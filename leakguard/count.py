@@ -6,6 +6,7 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from leakguard.errors import Blocked
 from leakguard.findings import Finding, Kind
 from leakguard.hooks import Registry
 from leakguard.policy import Policy
@@ -16,6 +17,7 @@ from leakguard.scan.marks import is_coarse, is_masked
 from leakguard.scan.objects import key_text, leaves
 from leakguard.scan.overlap import Exemption
 from leakguard.scan.parts import detector_for, validator_for
+from leakguard.scan.places import Box
 from leakguard.scan.scanner import Scanner
 from leakguard.scan.vocabulary import Vocabulary
 
@@ -56,7 +58,7 @@ class Counter:
             known = self.knowing(removed, known)
             known.needles = known.fragments(self._fragment).needles | known.needles
         document = scan(self.scanner, output, known, exemption)
-        if not (document.hits or document.exempt):
+        if not (document.hits or document.exempt or document.unread):
             return Count([], [])
         known = self.knowing(document.hits + document.exempt, document.known)
         shown = [(hit, self._shows(hit)) for hit in _outermost(document.hits)]
@@ -66,7 +68,7 @@ class Counter:
         return Count(
             [self._finding(hit, known, kind) for hit, kind in shown],
             [self._finding(hit, known, hit.rule.kind) for hit in _outermost(document.exempt)],
-            [],
+            [self._path(box, key, known) for box, key in document.unread],
             blake2b(ascii(indirect).encode(), digest_size=8).digest() if indirect else b"",
         )
 
@@ -94,12 +96,21 @@ class Counter:
         return Kind.INDIRECT if shown and coarsened and all(map(is_coarse, shown)) else Kind.SECRET
 
     def _finding(self, hit: Hit, known: Known, kind: Kind, action: str | None = None) -> Finding:
-        steps = (
-            f"[{step}]" if type(box.items) is list else f".{self.shown_name(key_text(step), known)}"
-            for box, step in hit.box.trail(hit.key)
-        )
         span = (hit.start, hit.end) if hit.start >= 0 else None
-        return Finding(hit.rule.id, kind, hit.rule.category, "$" + "".join(steps), span, action)
+        return Finding(
+            hit.rule.id, kind, hit.rule.category, self._path(hit.box, hit.key, known), span, action
+        )
+
+    def _path(self, place: Box, key: Any, known: Known) -> str:
+        return "$" + "".join(
+            f"[{step}]" if type(box.items) is list else f".{self.shown_name(key_text(step), known)}"
+            for box, step in place.trail(key)
+        )
+
+    def refusal(self, hits: Sequence[Hit], known: Known | None) -> Blocked:
+        findings = self.acted_on(hits, known)
+        rules = sorted({finding.rule for finding in findings if finding.action == "block"})
+        return Blocked(f"the policy '{self._policy.name}' blocks this response: {', '.join(rules)}", findings)
 
     def shown_name(self, name: str, known: Known | None = None) -> str:
         """The name, or `*` if it could be data: only what looks like a field's name is ever shown."""
@@ -116,7 +127,8 @@ def _outermost(hits: list[Hit]) -> list[Hit]:
     fields = {(hit.box, hit.key): hit for hit in hits if hit.start < 0}
     if not fields or len(hits) == 1:
         return hits
-    kept, outranked = [], set()
+    kept: list[Hit] = []
+    outranked: set[Hit] = set()
     for hit in hits:
         around = [
             outer for place in hit.box.trail(hit.key) if (outer := fields.get(place)) and outer is not hit

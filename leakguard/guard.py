@@ -1,13 +1,13 @@
 """The engine's front door: find, act, and count again."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from leakguard.context import NO_CONTEXT, Context
 from leakguard.count import Counter
-from leakguard.errors import Blocked, PolicyError, fail_closed
+from leakguard.errors import PolicyError, fail_closed
 from leakguard.hooks import Registry
 from leakguard.policy import Policy, Rule, load_policy
 from leakguard.policy.load import KNOWN_VALUE
@@ -22,6 +22,9 @@ from leakguard.scan.objects import plain
 from leakguard.scan.overlap import Exemption
 from leakguard.scan.text import NOTHING
 from leakguard.scan.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from leakguard.stream import EventStream, Ledger, Openers, TextStream, WireStream
 
 T = TypeVar("T")
 
@@ -50,6 +53,37 @@ class Guard:
     def count(self, response: T, context: Context | None = None) -> Result[T]:
         """Change nothing, and report all that the response holds as residual."""
         return fail_closed(self._count, response, context or NO_CONTEXT)
+
+    def text_stream(self, context: Context | None = None) -> "TextStream":
+        """For text that arrives in pieces."""
+        from leakguard.stream import TextStream
+
+        return TextStream(self._ledger(context))
+
+    def wire_stream(self, content_type: str, context: Context | None = None) -> "WireStream":
+        """For the bytes of an HTTP body: server-sent events, NDJSON, JSON, Bedrock's frames or plain text."""
+        from leakguard.stream import WireStream
+
+        return WireStream(self._ledger(context), content_type)
+
+    def event_stream(self, context: Context | None = None) -> "EventStream":
+        """For a stream's events once they are parsed, as dicts or an SDK's objects."""
+        from leakguard.stream import EventStream
+
+        return EventStream(self._ledger(context))
+
+    def _ledger(self, context: Context | None) -> "Ledger":
+        from leakguard.stream import Ledger
+
+        context = context or NO_CONTEXT
+        known, counted, _ = fail_closed(self.prepare, context)
+        return Ledger(self.redactor, self.counter, self._openers, self._allowances, context, known, counted)
+
+    @cached_property
+    def _openers(self) -> "Openers":
+        from leakguard.stream import Openers
+
+        return Openers(self.redactor.scanner.matcher)
 
     def restore(self, response: T, context: Context | None = None) -> T:
         """Undo `encrypt`. A token that was altered, or made for another scope, stays as it is."""
@@ -89,14 +123,10 @@ class Guard:
             matches = self.redactor.scanner.matcher.find_in(response)
             if matches is NOTHING or not (matches.spans or matches.json):
                 return Result(response, [], partial(self.counter.count, response, (), None, exemption))
-        output, hits = self.redactor.run(response, context, known, exemption, matches)
+        output, hits, _ = self.redactor.run(response, context, known, exemption, matches)
         if output is REMOVE:
-            findings = self.counter.acted_on(hits, counted)
-            rules = sorted({finding.rule for finding in findings if finding.action == "block"})
-            raise Blocked(
-                f"the policy '{self.policy.name}' blocks this response: {', '.join(rules)}", findings
-            )
-        removed = partial(self.counter.acted_on, hits, counted) if hits else []
+            raise self.counter.refusal(hits, counted)
+        removed: Any = partial(self.counter.acted_on, hits, counted) if hits else []
         return Result(output, removed, partial(self.counter.count, output, hits, counted, exemption))
 
     def _count(self, response: Any, context: Context) -> Result[Any]:

@@ -24,6 +24,7 @@ _BUILT_IN = {
     "validators": "leakguard.scan.validators",
     "detectors": "leakguard.scan.detectors",
     "actions": "leakguard.redact.actions",
+    "formats": "leakguard.formats",
     "log_readers": "leakguard.audit.readers",
     "reporters": "leakguard.audit.reporters",
 }
@@ -41,6 +42,10 @@ class Hooks:
     @_hookspec
     def leakguard_actions(self) -> None:
         """Factories that take a filter entry's options and return an `Action`."""
+
+    @_hookspec
+    def leakguard_formats(self) -> None:
+        """Descriptions of providers' bodies and streams, as data."""
 
     @_hookspec
     def leakguard_log_readers(self) -> None:

@@ -88,9 +88,9 @@ class PartCounter:
         if outcomes:
             for index, (row, outcome) in enumerate(zip(tally.rows, outcomes, strict=True)):
                 self._add(row, index, outcome, is_legitimate, place)
-            self._add_paths(outcomes[0].count.residual, outcomes[-1].count.residual)
-            shared += _marks(outcomes[0].count.residual, "with_") + _marks(
-                outcomes[-1].count.residual, "left_with_"
+            self._add_paths(outcomes[0].left.residual, outcomes[-1].left.residual)
+            shared += _marks(outcomes[0].left.residual, "with_") + _marks(
+                outcomes[-1].left.residual, "left_with_"
             )
         totals = tally.totals
         totals["responses"] += 1
@@ -111,7 +111,7 @@ class PartCounter:
             tally.group("by").add(label, shared, hidden=hidden and value is not MISSING and value is not None)
 
     def _add(self, row: Row, index: int, outcome: Outcome, is_legitimate: bool, place: Location) -> None:
-        count, totals = outcome.count, row.totals
+        count, totals = outcome.left, row.totals
         totals.update(_marks(count.residual, "with_"))
         totals["with_unread"] += bool(count.unread)
         totals["allowed"] += len(count.allowed)

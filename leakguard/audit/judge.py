@@ -16,7 +16,7 @@ _UNREAD = Count([], [], ["$"])
 
 
 class Outcome(NamedTuple):
-    count: Count
+    left: Count
     removed: int = 0
 
 

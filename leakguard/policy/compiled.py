@@ -42,6 +42,7 @@ class Policy:
     entries: tuple[Choice, ...] = field(repr=False)
     """Every entry of `filter`, overridden ones too, so that all can be checked."""
     allow: tuple[AllowSpec, ...] = field(repr=False)
+    pass_unread: str
     terms: Mapping[str, str] = field(repr=False)
     """The catalogue's terms, some of which the scanner reads."""
 

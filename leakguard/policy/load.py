@@ -39,6 +39,7 @@ def load_policy(name: str | PathLike[str]) -> Policy:
         choices={rule: choice for rule in merged.rules if (choice := merged.choice_for(rule))},
         entries=tuple(merged.entries),
         allow=tuple(merged.allow),
+        pass_unread=merged.pass_unread,
         terms=terms,
     )
 
@@ -72,6 +73,7 @@ class _Merged:
     by_kind: dict[str, Choice] = field(default_factory=dict)
     entries: list[Choice] = field(default_factory=list)
     allow: list[AllowSpec] = field(default_factory=list)
+    pass_unread: str = "media"
     loaded: dict[Path, Source] = field(default_factory=dict)
 
     def add(self, path: Path, children: tuple[Path, ...]) -> Source:
@@ -87,6 +89,7 @@ class _Merged:
                 raise origin.error(f"a cycle: {cycle}; remove one of these links")
             if parent.resolve() not in self.loaded:
                 self.add(parent, chain)
+        self.pass_unread = source.spec.pass_unread or self.pass_unread
         self.terms = fill_terms(source, self.terms)
         self.rules += build_rules(source, self.terms, built_in=False)
         for name, entry in source.spec.filter.items():

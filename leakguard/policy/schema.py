@@ -50,7 +50,7 @@ class RuleSpec(Spec):
     context: Texts = Field([], description="`patterns` count only near one of these words.")
     validator: Text | None = Field(None, description="`patterns` count only if this check passes.")
     detector: Text | DetectorSpec | None = None
-    examples: Examples = Examples()
+    examples: Examples = Examples(match=[], no_match=[])
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -121,6 +121,10 @@ class PolicySpec(Spec):
     rules: dict[str, RuleSpec] = {}
     filter: dict[str, Text | ActionSpec] = Field({}, description="Kind, class or rule id to action.")
     allow: list[AllowSpec] = []
+    pass_unread: Literal["none", "media", "all"] | None = Field(
+        None,
+        description="What may pass unread. The default, `media`: images, audio, video and providers' files.",
+    )
 
     @field_validator("terms", "rules", "filter", "allow", mode="before")
     @classmethod

@@ -2,16 +2,16 @@
 
 import json
 from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 from leakguard.redact.action import REMOVE
+from leakguard.redact.repair import Splice, repairs, spliced
 from leakguard.scan.document import Document
-from leakguard.scan.hits import Hit
+from leakguard.scan.hits import Hit, Via
 from leakguard.scan.jsontext import Container, Member, encode_string, string_view
 from leakguard.scan.objects import key_text, like, text_of
 from leakguard.scan.places import Box
-
-Splice = tuple[int, int, str]
 
 
 class _Edits:
@@ -31,7 +31,10 @@ class Editor:
         self._edits: dict[Box, _Edits] = {}
 
     def replace(self, hit: Hit, replacement: Any) -> None:
-        if hit.start < 0:
+        if hit.start < 0 and hit.via is not Via.FIELD:
+            # Tokens that spell the value: a client expects a list there.
+            self._of(hit.box).values[hit.key] = []
+        elif hit.start < 0:
             self._of(hit.box).values[hit.key] = replacement
         else:
             text = "" if replacement is REMOVE else str(replacement)
@@ -41,10 +44,12 @@ class Editor:
         document = self._document
         while document.holds_json and (hosted := [(box.host.depth, box) for box in self._edits if box.host]):
             deepest = max(depth for depth, _ in hosted)
-            for depth, box in hosted:
-                if depth == deepest and (host := box.host):
+            self._repair(deepest)
+            for box in list(self._edits):
+                if (host := box.host) and host.depth == deepest:
                     splices = _as_json_splices(box, host.region.text, self._edits.pop(box))
                     self._splices(host.box, host.key, host.in_key).extend(splices)
+        self._repair(0)
         if not document.unpacked:
             for box, edits in self._edits.items():
                 _apply(box, edits)
@@ -58,22 +63,38 @@ class Editor:
                 box.parent.items[box.key] = unpacked[box].rebuild(box.items)
         return document.root.items[0]
 
+    def _repair(self, depth: int) -> None:
+        """Follow the edits to the providers' bodies that lie this deep in JSON text."""
+        special = [
+            place
+            for place in self._document.special
+            if (place[1].host.depth if place[1].host else 0) == depth
+        ]
+        if not special:
+            return
+        changed = {outer for box in self._edits for outer, _ in box.trail(None)}
+        boxes = {(box.parent, box.key): box for box in self._document.shaped if box.parent}
+        found = [repair for place in special for repair in repairs(*place, changed, self._splices_at, boxes)]
+        for box, key, value in found:
+            self._of(box).in_values.pop(key, None)
+            self._of(box).values[key] = copy(value)
+        # An edit inside a value that is replaced whole has no place left.
+        replaced = {(box, key) for box, key, _ in found}
+        for box in [box for box in self._edits if not replaced.isdisjoint(box.trail(None))]:
+            del self._edits[box]
+        self._document.unpacked[:] = [
+            item for item in self._document.unpacked if replaced.isdisjoint(item[0].trail(None))
+        ]
+
+    def _splices_at(self, box: Box, key: Any) -> list[Splice]:
+        return self._edits[box].in_values.get(key, []) if box in self._edits else []
+
     def _of(self, box: Box) -> _Edits:
         return self._edits.get(box) or self._edits.setdefault(box, _Edits())
 
     def _splices(self, box: Box, key: Any, in_key: bool) -> list[Splice]:
         edits = self._of(box)
         return (edits.in_keys if in_key else edits.in_values).setdefault(key, [])
-
-
-def spliced(text: str, splices: list[Splice]) -> str:
-    parts: list[str] = []
-    position = 0
-    for start, end, replacement in sorted(splices):
-        parts += (text[position:start], replacement)
-        position = max(position, end)
-    parts.append(text[position:])
-    return "".join(parts)
 
 
 def _apply(box: Box, edits: _Edits) -> None:

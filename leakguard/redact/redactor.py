@@ -1,7 +1,6 @@
 """Applies a policy's actions to a response."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from leakguard import limits
@@ -11,11 +10,10 @@ from leakguard.hooks import Registry
 from leakguard.policy import Policy, Rule
 from leakguard.redact.action import REMOVE, Action
 from leakguard.redact.editor import Editor
+from leakguard.redact.uniform import instead_of
 from leakguard.scan.document import Document, scan
 from leakguard.scan.hits import Hit, Via
-from leakguard.scan.jsontext import OPENER
 from leakguard.scan.known import Known
-from leakguard.scan.objects import like, text_of, unpack
 from leakguard.scan.overlap import Exemption
 from leakguard.scan.parts import build
 from leakguard.scan.scanner import Scanner
@@ -27,6 +25,8 @@ class Outcome(NamedTuple):
     output: Any
     """`REMOVE` if the response is blocked."""
     acted_on: list[Hit]
+    known: Known | None = None
+    """The known values, with those that the response itself revealed."""
 
 
 class Redactor:
@@ -42,6 +42,7 @@ class Redactor:
             for rule, choice in policy.choices.items()
             if choice.action != "keep" or not rule.built_in
         }
+        self._withholds_media = policy.pass_unread == "none"
         weights = {rule: action.strictness for rule, action in self.actions.items()}
         self.scanner = Scanner(policy, weights, vocabulary, registry, counts=False)
 
@@ -52,21 +53,32 @@ class Redactor:
         known: Known | None,
         exemption: Exemption | None,
         matches: Matches | None = None,
+        *,
+        is_piece: bool = False,
+        settled: int = 0,
     ) -> Outcome:
+        """For a piece of a stream, `settled` is the length of the context that stands before it in its text."""
         document = scan(self.scanner, response, known, exemption, matches)
+        if document.unread and self._withholds_media:
+            raise Withheld(
+                "the response holds a file that cannot be read, and the policy has `pass_unread: none`"
+            )
         if not (document.hits or document.unpacked):
-            return Outcome(document.root.items[0], [])
+            return Outcome(document.root.items[0], [], known)
         acted_on: list[Hit] = []
-        hits = document.hits
+        hits, known = document.hits, document.known
         written: set[str] = set()
         for _ in range(limits.MAX_PASSES):
-            changes = self.changes(hits, context)
+            changes = self.changes(_after(hits, settled) if settled else hits, context)
             acted_on += changes
-            if whole := self._whole_response(changes):
-                return Outcome(_instead_of(response, changes[whole]), acted_on)
+            if (whole := self._whole_response(changes)) and (changes[whole] is REMOVE or not is_piece):
+                reply = changes[whole]
+                return Outcome(
+                    reply if reply is REMOVE else instead_of(response, reply, self.scanner.formats), acted_on
+                )
             output = _edited(document, changes)
             if all(hit.start < 0 for hit in changes):
-                return Outcome(output, acted_on)
+                return Outcome(output, acted_on, known)
             # An edit changes what stands around its neighbours, which can make a match of one of them.
             written.update(new for hit, new in changes.items() if type(new) is str)
             document = scan(self.scanner, output, document.known, exemption)
@@ -94,34 +106,16 @@ def _edited(document: Document, changes: dict[Hit, Any]) -> Any:
     return editor.output()
 
 
+def _after(hits: list[Hit], settled: int) -> list[Hit]:
+    kept = [hit for hit in hits if hit.start < 0 or hit.box.host or hit.end > settled]
+    for hit in kept:
+        if hit.start >= 0 and not hit.box.host:
+            hit.start = max(hit.start, settled)
+    return kept
+
+
 def _fresh(hits: list[Hit], written: set[str]) -> list[Hit]:
     """Not fields, which the first pass saw, nor an action's own output, which is for the count to judge."""
     spans = [hit for hit in hits if hit.via is not Via.FIELD]
     own_output = "\n".join(written) if spans else ""
     return [hit for hit in spans if hit.value not in own_output]
-
-
-def _instead_of(response: Any, reply: Any) -> Any:
-    """One reply for all responses of a type, whatever each held."""
-    if reply is REMOVE:
-        return REMOVE
-    if (text := text_of(response)) is not None:
-        return like(response, json.dumps({"message": reply}) if _is_json_document(text) else reply)
-    items, rebuild, _ = unpack(response)
-    if isinstance(items, list):
-        return rebuild([reply])
-    if isinstance(response, Mapping):
-        return rebuild({"message": reply})
-    return rebuild({_text_field(response, items): reply})
-
-
-def _is_json_document(text: str) -> bool:
-    return OPENER.match(text.lstrip("\ufeff \t\r\n")) is not None
-
-
-def _text_field(model: Any, items: dict[str, Any]) -> str:
-    """Chosen by the class alone: a choice by value would differ between "found" and "not found"."""
-    declared = getattr(type(model), "model_fields", items)
-    return next(
-        (name for name in ("message", "reply", "text", "content") if name in declared), next(iter(declared))
-    )

@@ -8,7 +8,7 @@ from typing import Any
 from leakguard import limits
 from leakguard.context import Context
 from leakguard.redact.action import Action
-from leakguard.redact.editor import Splice, spliced
+from leakguard.redact.repair import Splice, spliced
 from leakguard.scan.jsontext import decode_string, encode_string, regions
 from leakguard.scan.marks import TOKEN
 from leakguard.scan.objects import like, text_of, too_deep, unpack

@@ -36,7 +36,7 @@ class Allowance:
             hit.rule.category in spec.classes or hit.rule.id in spec.rules
         ):
             return None
-        if self._tools and context.tool not in self._tools:
+        if self._tools and (hit.box.tool(hit.key) or context.tool) not in self._tools:
             return None
         if self._paths and not any(path.contains(hit.box.steps(hit.key)) for path in self._paths):
             return None

@@ -7,12 +7,25 @@ from typing import Any
 from leakguard import limits
 from leakguard.errors import Withheld
 from leakguard.findings import Kind
+from leakguard.formats import Shape
+from leakguard.formats.forms import is_media, spelt_by
+from leakguard.formats.shapes import EACH
 from leakguard.scan import jsontext, overlap
 from leakguard.scan.fields import PLAIN_KEY, Key
 from leakguard.scan.hits import Hit, Span, Via
 from leakguard.scan.known import Known
 from leakguard.scan.marks import is_masked
-from leakguard.scan.objects import TooDeep, Unpacked, key_text, leaves, plain, text_of, too_deep, unpack
+from leakguard.scan.objects import (
+    Checked,
+    TooDeep,
+    Unpacked,
+    key_text,
+    leaves,
+    plain,
+    text_of,
+    too_deep,
+    unpack,
+)
 from leakguard.scan.overlap import Exemption
 from leakguard.scan.places import Box, Host
 from leakguard.scan.scanner import Scanner
@@ -20,6 +33,7 @@ from leakguard.scan.spelling import View
 from leakguard.scan.text import Matches, outside
 
 _START = itemgetter(0)
+_SHORTEST_FILE = 32
 _BY_PATH = Key(rules=None)
 
 
@@ -56,7 +70,8 @@ class Document:
             "_size",
             "_spans",
         ),
-        *("_texts", "exempt", "hits", "holds_json", "known", "root", "unpacked"),
+        *("_texts", "exempt", "hits", "holds_json", "known", "root", "special", "unpacked", "unread"),
+        *("_spelt", "shaped"),
     )
 
     def __init__(
@@ -75,6 +90,13 @@ class Document:
         self.known = known
         self.holds_json = False
         self.unpacked: list[tuple[Box, Unpacked]] = []
+        self.shaped: list[Box] = []
+        """The containers that a provider's format knows."""
+        self.special: list[tuple[Shape, Box, Any]] = []
+        """Second copies, signed text and offsets, which must follow an edit."""
+        self._spelt: set[int] = set()
+        """The texts that are tokens put together, and so stand nowhere as written."""
+        self.unread: list[tuple[Box, Any]] = []
         self.hits: list[Hit] = []
         self.exempt: list[Hit] = []
 
@@ -86,7 +108,10 @@ class Document:
         if self.known is not None and self.known.needles:
             self._find_copies(self.known)
         for index, spans in self._spans.items():
-            self._settle(index, spans)
+            if index not in self._spelt:
+                self._settle(index, spans)
+        for index in self._spelt & self._spans.keys():
+            self._settle_spelt(index)
         return self
 
     def _visit(self, box: Box, depth: int, aliases: Any = None) -> None:
@@ -103,7 +128,25 @@ class Document:
         key = _BY_PATH if fields.checks_every_path and depth else PLAIN_KEY
         if is_object:
             self._objects.append(box)
+            formats = self._scanner.formats
+            if box.shape is None and not formats.markers.isdisjoint(items) and (known := formats.of(items)):
+                box.shape = known.root
+        shapes = shape = None
+        if box.shape is not None:
+            self.shaped.append(box)
+            shapes = box.shape.children
+            shape = shapes.get(EACH)
+        step: Any
         for step, value in items.items() if is_object else enumerate(items):
+            if shapes:
+                if is_object:
+                    shape = shapes.get(step)
+                if shape is not None and (
+                    value is None
+                    or (shape.is_special and self._passes_over(shape, box, step, value))
+                    or (shape.form is not None and shape.form(value))
+                ):
+                    continue
             if is_object:
                 key = described.get(step) or self._describe(box, step)
                 if (
@@ -116,24 +159,40 @@ class Document:
                 continue
             sort = type(value)
             if sort is str:
+                if len(value) > _SHORTEST_FILE and value.startswith("data:") and is_media(value):
+                    self.unread.append((box, step))
+                    continue
                 texts.append(value)
                 places.append((box, step))
             elif sort is dict or sort is list:
                 items[step] = value = value.copy()
                 if value:
-                    self._visit(Box(value, box, step, box.host), depth + 1)
+                    self._visit(Box(value, box, step, box.host, shape), depth + 1)
             elif sort is float or (sort is int and -(10**30) < value < 10**30):
                 texts.append(str(value))
                 places.append((box, step))
-            elif sort is not bool:
-                self._visit_other(box, step, value, depth)
+            elif sort is not bool and sort is not Checked:
+                self._visit_other(box, step, value, depth, shape)
 
-    def _visit_other(self, box: Box, step: Any, value: Any, depth: int) -> None:
+    def _passes_over(self, shape: Shape, box: Box, step: Any, value: Any) -> bool:
+        """Note what a format says of this place, and say whether there is nothing in it to read."""
+        if shape.is_counts:
+            return self._scanner.fields.are_counts(value)
+        if value and (shape.copy or shape.offsets or shape.signed_by):
+            self.special.append((shape, box, step))
+        if shape.is_spelt and type(value) is list:
+            self._spelt.update(self._queue(text, box, step) for text in spelt_by(plain(value)))
+        if shape.is_media and is_media(value):
+            self.unread.append((box, step))
+            return True
+        return False
+
+    def _visit_other(self, box: Box, step: Any, value: Any, depth: int, shape: Shape | None) -> None:
         if (text := text_of(value)) is not None:
             self._queue(text, box, step)
         else:
             unpacked = unpack(value)
-            inner = Box(unpacked.items, box, step, box.host)
+            inner = Box(unpacked.items, box, step, box.host, shape)
             self.unpacked.append((inner, unpacked))
             self._visit(inner, depth + 1, unpacked.aliases)
 
@@ -211,6 +270,9 @@ class Document:
     def _open_json(self, index: int, depth: int) -> Iterator[tuple[str, Box, Any, int, bool]]:
         """Visit the JSON in a text, and yield the prose around it."""
         text, (box, step), in_key = self._texts[index], self._places[index], index in self._pieces
+        if index in self._spelt:
+            self._keep(self._scanner.matcher.find([text], split_json=False), [index])
+            return
         self._texts[index] = ""
         self.holds_json = True
         position = 0
@@ -258,6 +320,14 @@ class Document:
             for step in box.items:
                 if (box, step) not in queued and known.may_be_in(name := key_text(step)):
                     self._queue(name, box, step, in_key=True)
+
+    def _settle_spelt(self, index: int) -> None:
+        """Tokens that spell what the answer says go with it. Any that spell something else are a finding."""
+        seen = {str(hit.value) for hit in self.hits + self.exempt}
+        for _, _, rule, value, via in self._spans[index]:
+            if rule.kind is Kind.SECRET and not any(value in other for other in seen):
+                self.hits.append(Hit(rule, value, via, *self._places[index]))
+                return
 
     def _settle(self, index: int, spans: list[Span]) -> None:
         """Turn one text's matches into hits that do not overlap."""

@@ -1,7 +1,7 @@
 """Matches rules on a value by its key, its neighbours and its path."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -18,10 +18,13 @@ from leakguard.scan.spelling import fold_pattern
 from leakguard.scan.text import TextMatcher
 from leakguard.scan.vocabulary import Meaning, Tier, Vocabulary, stems
 
+_DEEPEST_COUNTS = 8
+_LARGEST_COUNT = 10**8
+_ENUM_WORD = re.compile(r"[a-z_-]{0,40}|[A-Z_]{1,40}").fullmatch
 _CACHED_KEYS = 20_000
 _CACHED_KEY_LENGTH = 80
 _VALUE_KEYS = frozenset({"value", "values", "val", "answer", "fieldvalue", "valuestring", "stringvalue"})
-_NAME_KEYS = frozenset(
+NAME_KEYS = frozenset(
     {
         "key",
         "name",
@@ -97,6 +100,35 @@ class Fields:
             rules += [rule for path, rule in self._paths if path.matches(steps)]
         return rules
 
+    def may_take(self, steps: Sequence[str | int]) -> bool:
+        """Whether a rule could take the whole value at this path, or a container around it."""
+        return bool(self._paths) or any(self._meanings(step) for step in steps if type(step) is str)
+
+    def are_counts(self, value: Any, depth: int = 0) -> bool:
+        """Whether a usage block holds only numbers and enum words, under keys that name nothing private."""
+        if type(value) is dict:
+            for name in value:
+                key = self.keys.get(name) or (type(name) is str and self.describe(name))
+                if key is not PLAIN_KEY and (not key or key.rules or key.needs_scan):
+                    return False
+            value = value.values()
+        elif type(value) is not list or depth > _DEEPEST_COUNTS:
+            return False
+        for item in value:
+            if type(item) is int and -_LARGEST_COUNT < item < _LARGEST_COUNT:
+                continue
+            if not (
+                item is None
+                or type(item) in (float, bool)
+                or (
+                    _ENUM_WORD(item)
+                    if type(item) is str
+                    else depth < _DEEPEST_COUNTS and self.are_counts(item, depth + 1)
+                )
+            ):
+                return False
+        return True
+
     def shows_something(self, value: Any, rule: Rule) -> bool:
         if type(value) is str:
             return not self._matcher.marks.is_blank(value)
@@ -110,7 +142,7 @@ class Fields:
 
     def _named_by_neighbour(self, box: Box) -> tuple[Meaning, ...]:
         names = [
-            item for key, item in box.items.items() if type(item) is str and joined(str(key)) in _NAME_KEYS
+            item for key, item in box.items.items() if type(item) is str and joined(str(key)) in NAME_KEYS
         ]
         found = (meaning for name in names if len(name) < 80 for meaning in self._meanings(name))
         return tuple(meaning for meaning in found if not meaning.needs_company)

@@ -75,6 +75,10 @@ class Region:
         self.text, self.start, self.end, self.value, self._layout = text, start, end, value, layout
 
     @property
+    def is_whole_text(self) -> bool:
+        return not (self.text[: self.start] + self.text[self.end :]).strip("\ufeff \t\r\n")
+
+    @property
     def layout(self) -> Container:
         """A container whose one member is the value. Worked out only when something has to be edited."""
         if self._layout is None:
@@ -98,7 +102,7 @@ def regions(text: str, *, fast: bool = True) -> Iterator[Region]:
         start = opener.end() - 1
         if fast:
             try:
-                value, position = _DECODER.raw_decode(text, start)
+                value, position = STRICT_DECODER.raw_decode(text, start)
             except (ValueError, RecursionError):
                 # Each failure costs a pass over the text to find its line, so one is enough.
                 fast = False
@@ -168,7 +172,7 @@ def _all_members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_unique)
+STRICT_DECODER = json.JSONDecoder(object_pairs_hook=_unique)
 KEEPING_DECODER = json.JSONDecoder(object_pairs_hook=_all_members, strict=False)
 
 

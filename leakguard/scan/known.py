@@ -1,6 +1,7 @@
 """Values known to be private, found again in any case or grouping without compiling anything."""
 
 import re
+from bisect import bisect_right
 from calendar import month_abbr, month_name
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -108,6 +109,21 @@ class Known:
             and value not in _MONTHS
         )
 
+    def open_from(self, text: str, start: int) -> int:
+        """Where a value may have begun that the text has not finished; the text's length if nowhere."""
+        ordered, pattern = self._ordered, _ASCII_WORD if text.isascii() else _WORD
+        word: Any
+        for word in pattern.finditer(text, start):
+            so_far = squash(text[word.start() :])
+            index = bisect_right(ordered, so_far)
+            if index < len(ordered) and ordered[index].startswith(so_far):
+                return int(word.start())
+        return len(text)
+
+    @cached_property
+    def _ordered(self) -> list[str]:
+        return sorted(self.needles)
+
     def may_be_in(self, text: str) -> bool:
         if len(self.needles) > _FEW:
             return True
@@ -158,7 +174,7 @@ class Known:
         return spans
 
     def _find_regrouped(self, text: str) -> list[Span]:
-        words = list((_ASCII_WORD if text.isascii() else _WORD).finditer(text))
+        words: list[Any] = list((_ASCII_WORD if text.isascii() else _WORD).finditer(text))
         pieces = [squash(word[0]) for word in words]
         squashed = "".join(pieces)
         offsets = list(accumulate(map(len, pieces), initial=0))
@@ -172,7 +188,7 @@ class Known:
                 gaps = [words[index + 1].start() - words[index].end() for index in range(first, last)]
                 start, end = words[first].start(), words[last].end()
                 if squashed[offset : offset + length] in self._common:
-                    holds = text[start:end] == entry[1] and _IN_SENTENCE.search(
+                    holds: object = text[start:end] == entry[1] and _IN_SENTENCE.search(
                         text, max(0, start - 3), start
                     )
                 else:

@@ -25,6 +25,12 @@ _PRINTABLE = (
 )
 
 
+class Checked(str):
+    """Text that a stream's window has filtered with more context than its event has."""
+
+    __slots__ = ()
+
+
 class Unpacked(NamedTuple):
     items: dict[Any, Any] | list[Any]
     rebuild: Callable[[Any], Any]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from leakguard.formats import Shape
 from leakguard.scan.jsontext import Container, Region
 
 
@@ -11,7 +12,7 @@ class Box:
     __slots__ = ("host", "items", "key", "parent", "shape")
 
     def __init__(
-        self, items: Any, parent: "Box | None", key: Any, host: "Host | None", shape: Any = None
+        self, items: Any, parent: "Box | None", key: Any, host: "Host | None", shape: Shape | None = None
     ) -> None:
         self.items = items
         self.parent = parent
@@ -28,13 +29,29 @@ class Box:
                 steps.append((box, key))
                 box, key = box.parent, box.key
             elif box.host is not None:
-                box, key = box.host.box, box.host.key
+                key, box = box.host.key, box.host.box
             else:
                 box = None
         return steps[::-1]
 
     def steps(self, key: Any) -> list[str | int]:
         return [step if type(box.items) is list else str(step) for box, step in self.trail(key)]
+
+    def tool(self, key: Any) -> str | None:
+        """The tool whose arguments these are. Only the response's own format says so, not JSON quoted within it."""
+        trail = self.trail(key)
+        if not trail or ((host := trail[0][0].host) and not host.region.is_whole_text):
+            return None
+        for box, step in trail:
+            if box.shape is None or box.host is not trail[0][0].host:
+                return None
+            inner = box.shape.children.get(step) if type(box.items) is dict else box.shape.children.get("[]")
+            if inner is None:
+                return None
+            if inner.is_arguments:
+                name = box.items.get("name")
+                return name if type(name) is str else None
+        return None
 
     def layout(self) -> Container:
         """Where this container's members are in the JSON text that it was read from."""

@@ -15,6 +15,7 @@ import regex
 from leakguard.policy.rules import GLOBAL_FLAGS
 from leakguard.scan.alphabet import MEMBERS, symbols_of
 
+OTHER = "\x80"
 _ASCII = "".join(map(chr, range(128)))
 
 
@@ -27,6 +28,8 @@ class Chars:
     symbols: frozenset[str]
     whole: frozenset[str]
     """The symbols of which it matches every member."""
+    members: frozenset[str]
+    """The ASCII characters that it matches, and `OTHER` if it may match any other."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +52,8 @@ class Look:
     """Symbols that are sure not to stand before this place."""
     not_before: frozenset[str] = frozenset()
     word_edge: bool = False
+    ahead: "Choice | None" = None
+    """What it reads beyond its place."""
 
 
 Node = Chars | Repeat | Choice | Look
@@ -97,7 +102,7 @@ def _parse_group(pattern: str, position: int, flags: str) -> tuple[Choice, int]:
         elif sort == "escaped":
             nodes.append(_literal(text[1], caseless))
         elif sort == "set":
-            nodes.append(_char_set(text, caseless))
+            nodes.append(_char_set(text, caseless, "s" in flags))
         elif sort == "repeat":
             if not nodes:
                 raise Unsupported
@@ -105,7 +110,8 @@ def _parse_group(pattern: str, position: int, flags: str) -> tuple[Choice, int]:
         elif sort == "bar":
             branches.append([])
         elif sort == "anchor":
-            nodes.append(Look(word_edge=text == r"\b"))
+            next_char = None if text in ("^", r"\A") else Choice([[_char_set(".", False)]])
+            nodes.append(Look(word_edge=text == r"\b", ahead=next_char))
         else:
             inner, position = _parse_group(pattern, position, _scoped(flags, text))
             nodes.append(_group(text, inner))
@@ -127,7 +133,7 @@ def _group(opener: str, inner: Choice) -> Node:
     match inner.branches:
         case [[Chars(_, whole)], *_] if opener.endswith("!"):
             barred = whole
-    return Look(not_after=barred) if "<" in opener else Look(not_before=barred)
+    return Look(not_after=barred) if "<" in opener else Look(not_before=barred, ahead=inner)
 
 
 def _bounds(quantifier: str) -> tuple[int, float]:
@@ -139,17 +145,17 @@ def _bounds(quantifier: str) -> tuple[int, float]:
 
 @cache
 def _literal(char: str, caseless: bool) -> Chars:
-    return _chars(char + char.swapcase() * caseless + "iI" * (caseless and char in "ıİ"))
+    return _chars(char + (char.swapcase() + "iI" * (char in "ıİ")) * caseless)
 
 
 @cache
-def _char_set(source: str, caseless: bool) -> Chars:
+def _char_set(source: str, caseless: bool, dotall: bool = True) -> Chars:
     """`regex` itself says which ASCII characters are in the set."""
-    members = "".join(regex.findall(source, _ASCII, regex.DOTALL | (regex.IGNORECASE * caseless)))
+    members = "".join(regex.findall(source, _ASCII, (regex.DOTALL * dotall) | (regex.IGNORECASE * caseless)))
     return _chars(members + "é" * bool(_BEYOND_ASCII.search(source)))
 
 
 def _chars(members: str) -> Chars:
     symbols = symbols_of(members)
     whole = (symbol for symbol in symbols - {" "} if all(char in members for char in MEMBERS[symbol]))
-    return Chars(symbols, frozenset(whole))
+    return Chars(symbols, frozenset(whole), frozenset(min(char, OTHER) for char in members))

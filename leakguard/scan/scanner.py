@@ -2,6 +2,7 @@
 
 import re
 
+from leakguard.formats import Formats
 from leakguard.hooks import Registry
 from leakguard.policy import Policy
 from leakguard.scan.fields import Fields
@@ -18,6 +19,9 @@ class Scanner:
         """`weights` names the rules to look for; where several match at one place, the heaviest is reported."""
         self.weights = weights
         self.counts = counts
+        if Formats not in registry.built:
+            registry.built[Formats] = Formats(registry.provided("formats"))
+        self.formats: Formats = registry.built[Formats]
         self.matcher = TextMatcher(policy, weights, vocabulary, registry)
         self.fields = Fields(vocabulary, weights, self.matcher)
         self._common_words = frozenset(re.findall(r"\w+", policy.terms["common-words"]))

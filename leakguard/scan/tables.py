@@ -76,6 +76,15 @@ def under_header(text: str, name_end: int) -> Table | None:
     return Table(text, delimiter, headers, ruler.end() if ruler else end + 1, bool(ruler))
 
 
+def header_delimiter(line: str) -> str | None:
+    """What would part the columns if this line were a table's header."""
+    delimiter = max("|\t;,", key=line.count)
+    if delimiter not in line or len(line) > _WIDEST_HEADER:
+        return None
+    cells = (line[first:last] for first, last in _cells(line, 0, len(line), delimiter))
+    return delimiter if delimiter == "|" or all(map(_is_header, cells)) else None
+
+
 def _is_header(cell: str) -> bool:
     return bool(_HEADER_CELL.fullmatch(cell)) and cell.count(" ") < 4
 

@@ -20,7 +20,7 @@ from leakguard.scan.spelling import View
 from leakguard.scan.triggers import Expression
 from leakguard.scan.vocabulary import Meaning, Tier, Vocabulary
 
-_ESCAPES, _ENCODED = -1, -2
+ESCAPES, _ENCODED = -1, -2
 
 Reading = tuple[int, tuple[View, ...]]
 """A text's index, and the views that lead from it to another spelling of it."""
@@ -63,7 +63,7 @@ class TextMatcher:
         literals = [*{**numbers, **self.labels.literals}]
         cues = [jsontext.CUE, spelling.ESCAPE_CUE, spelling.ENCODED_CUE]
         self.prefilter = prefilter.compiled((*((cue, False) for cue in cues), *literals))
-        self.signals: list[Signal] = [((), (), None), ([_ESCAPES], (), None), ([_ENCODED], (), None)]
+        self.signals: list[Signal] = [((), (), None), ([ESCAPES], (), None), ([_ENCODED], (), None)]
         for literal in literals:
             meanings = self.labels.literals.get(literal, ())
             self.signals.append((numbers.get(literal, ()), meanings, self.labels.reach_of(meanings)))
@@ -164,7 +164,7 @@ class TextMatcher:
                     value = text[start:end]
                     if not (pattern.narrowed and self.marks.is_blank(value)):
                         spans.append((start, end, rule, value, Via.PATTERN))
-            elif number == _ESCAPES:
+            elif number == ESCAPES:
                 views += spelling.escaped_lines(text, places)
             else:
                 views += spelling.encoded_runs(text, places)

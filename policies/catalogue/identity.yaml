@@ -155,6 +155,16 @@ rules:
     examples:
       match: ['license plate 7KLM 204', 'VIN: 1HGBH41JXMN109186']
       no_match: ['Vin = 5V']
+  guardrail-match:
+    kind: secret
+    class: identity
+    placeholder: PRIVATE
+    description: A value that Bedrock's guardrail masked in the answer and repeats in its trace.
+    fields: [match]
+    parents: [pii entities, regexes]
+    examples:
+      match: [{piiEntities: [{type: NAME, match: Tomas}]}]
+      no_match: [{league: {match: final}}]
   known-value:
     kind: secret
     placeholder: PRIVATE

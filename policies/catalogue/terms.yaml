@@ -51,7 +51,7 @@ terms:
     (?:[ ](?!and[ ]|or[ ]|but[ ]|if[ ])(?:[\p{L}'’-]{1,20}|\p{Lu}\p{Ll}?\.)){0,8}?
     (?:[ ](?i:is|was|are|as|to|be|es|ist|lautet|est|é|è|jest)[:,]?|:)[ ]
   value-opener: '[*_]{0,3}[`"''“‘„«(<]?#?'
-  quoted-value: '(?:[bruf]?(?P<quote>\\?["''`]))(?P<value>[^"''`\\\n]{1,200})(?P=quote)'
+  quoted-value: '[bruf]?(?:"(?P<value>[^"\\\n]{1,200})"|''(?P<value>[^''"\\\n]{1,200})''|`(?P<value>[^`"\n]{1,200})`)'
   element-value: '(?<=>)[ ]*(?P<value>[^<>\n]{1,200}?)[ ]*(?=</)'
 
   id: >-

@@ -1,0 +1,68 @@
+"""What a protocol field's value must look like to pass unread. Anything else there is content."""
+
+import base64
+import re
+from collections.abc import Callable
+from typing import Any
+
+_ID = re.compile(r"(?=[^A-Za-z]*[A-Za-z])[A-Za-z0-9_.:/-]{1,200}").fullmatch
+_BLOB = re.compile(r"(?=[^A-Za-z]*[A-Za-z])[A-Za-z0-9+/_=.-]++").fullmatch
+_DATA_URL = re.compile(r"data:[\w/+.-]+;base64,")
+_NUMBERS = frozenset({int, float})
+# Above any count, or time in milliseconds, and below a card number.
+_LARGEST = 4 * 10**12
+_LARGEST_ELEMENT = 10**7
+
+
+def is_id(value: Any) -> bool:
+    return type(value) is str and _ID(value) is not None
+
+
+def is_number(value: Any) -> bool:
+    return type(value) in _NUMBERS and -_LARGEST < value < _LARGEST
+
+
+def is_blob(value: Any) -> bool:
+    return type(value) is bytes or (type(value) is str and _BLOB(value) is not None)
+
+
+def is_vector(value: Any) -> bool:
+    if type(value) is not list:
+        return is_blob(value)
+    return _NUMBERS.issuperset(map(type, value)) and max(value, default=0) < _LARGEST_ELEMENT
+
+
+def is_media(value: Any) -> bool:
+    """Whether it is a file that is not text. Text in base64 is content, which the scanner decodes."""
+    if type(value) is str:
+        prefix = _DATA_URL.match(value)
+        body = value[prefix.end() :] if prefix else value
+        if len(body) < 16 or not _BLOB(body):
+            return False
+        try:
+            value = base64.b64decode(body.rstrip("=") + "==", altchars=b"-_")
+        except ValueError:
+            return False
+    if type(value) is not bytes:
+        return False
+    try:
+        return b"\0" in value or value.decode().startswith("%PDF")
+    except UnicodeDecodeError:
+        return True
+
+
+def spelt_by(tokens: list[Any]) -> set[str]:
+    """The text that a list of tokens spells, by their text and by their bytes."""
+    entries = [token if isinstance(token, dict) else {"token": token} for token in tokens]
+    texts = (entry.get("token") or entry.get("text") for entry in entries)
+    numbers = (number for entry in entries if type(entry.get("bytes")) is list for number in entry["bytes"])
+    data = bytes(number for number in numbers if type(number) is int and 0 <= number < 256)
+    return {"".join(text for text in texts if type(text) is str), data.decode(errors="ignore")} - {""}
+
+
+FORMS: dict[str, Callable[[Any], bool]] = {
+    "id": is_id,
+    "number": is_number,
+    "blob": is_blob,
+    "vector": is_vector,
+}

@@ -1,0 +1,7 @@
+"""Filters responses that arrive in pieces, with the same matcher as whole ones."""
+
+from leakguard.stream.ledger import Ledger
+from leakguard.stream.openers import Openers
+from leakguard.stream.streams import EventStream, TextStream, WireStream
+
+__all__ = ["EventStream", "Ledger", "Openers", "TextStream", "WireStream"]

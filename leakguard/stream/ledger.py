@@ -1,0 +1,156 @@
+"""One stream's memory: the values that it has revealed, and what was removed and left."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+from leakguard import limits
+from leakguard.context import Context
+from leakguard.count import Count, Counter
+from leakguard.findings import Finding
+from leakguard.redact import REMOVE
+from leakguard.redact.redactor import Redactor
+from leakguard.scan.allow import Allowance, exemption_for
+from leakguard.scan.hits import Hit
+from leakguard.scan.known import Known
+from leakguard.scan.overlap import Exemption
+from leakguard.stream.openers import Openers
+
+_UNCOUNTED_SIZE = 1 << 18
+
+
+class Place(NamedTuple):
+    """Where a window's text would stand in the whole response."""
+
+    steps: tuple[str | int, ...] = ()
+    tool: str | None = None
+
+    def wrap(self, value: Any) -> Any:
+        for step in reversed(self.steps):
+            value = [value] if type(step) is int else {step: value}
+        return value
+
+    def unwrap(self, value: Any) -> str:
+        """Empty if the text was removed, and a placeholder if a container around it became one."""
+        for _ in self.steps:
+            if isinstance(value, dict | list):
+                value = next(iter(value.values() if isinstance(value, dict) else value), "")
+        return str(value)
+
+
+class Ledger:
+    def __init__(
+        self,
+        redactor: Redactor,
+        counter: Counter,
+        openers: Openers,
+        allowances: Sequence[Allowance],
+        context: Context,
+        known: Known | None,
+        counted: Known | None,
+    ) -> None:
+        self.redactor, self.openers, self.known = redactor, openers, known
+        self._counter, self._allowances, self._context, self._counted = counter, allowances, context, counted
+        self._exemptions: dict[str | None, Exemption | None] = {}
+        self._hits: list[Hit] = []
+        self._seen: set[tuple[str, str]] = set()
+        self._uncounted: list[tuple[Any, str | None, bool]] = []
+        self._uncounted_size = 0
+        self._count = Count([], [], [])
+        self._counted_once: set[object] = set()
+        self.reply: str | None = None
+        """What `uniform` puts in place of the whole response, once it has a finding."""
+        self.is_uniform = any(
+            action.takes_response and action.finished for action in redactor.actions.values()
+        )
+
+    @property
+    def has_removed(self) -> bool:
+        return bool(self._hits)
+
+    def filter_text(self, text: str, place: Place, settled: int = 0, *, is_trial: bool = False) -> str:
+        """Filter the text, of which the first `settled` characters have left already."""
+        return place.unwrap(self.filter(place.wrap(text), place.tool, settled, is_trial=is_trial))
+
+    def filter(
+        self,
+        piece: Any,
+        tool: str | None = None,
+        settled: int = 0,
+        *,
+        is_trial: bool = False,
+        may_repeat: bool = False,
+    ) -> Any:
+        """The piece itself if it has no finding. A trial leaves no record."""
+        output, hits, known = self.redactor.run(
+            piece, self._context, self.known, self._exemption(tool), is_piece=True, settled=settled
+        )
+        if not hits:
+            return piece
+        if is_trial:
+            return "" if output is REMOVE else output
+        self._record(hits, may_repeat)
+        if output is REMOVE:
+            raise self._counter.refusal(hits, self._counted)
+        if known is not None and len(known.needles) > (len(self.known.needles) if self.known else 0):
+            self._learn(known)
+        for hit in hits if self.is_uniform else ():
+            if (action := self.redactor.actions[hit.rule]).takes_response:
+                self.reply = action.apply(hit.value, hit.rule, self._context)
+        return output
+
+    def filter_whole(self, response: Any) -> Any:
+        output, hits, _ = self.redactor.run(response, self._context, self.known, self._exemption(None))
+        self._record(hits, may_repeat=False)
+        if output is REMOVE:
+            raise self._counter.refusal(hits, self._counted)
+        return output
+
+    def _record(self, hits: list[Hit], may_repeat: bool) -> None:
+        for hit in hits[: limits.MAX_STREAM_FINDINGS - len(self._hits)]:
+            identity = (hit.rule.id, str(hit.value))
+            if not (may_repeat and identity in self._seen):
+                self._seen.add(identity)
+                self._hits.append(hit)
+
+    def _learn(self, known: Known) -> None:
+        """An endless stream forgets the oldest values that it revealed, never those that the application named."""
+        given = len(self._counted.needles) if self._counted else 0
+        excess = len(known.needles) - given - limits.MAX_STREAM_FINDINGS
+        for needle in list(islice(known.needles, given, given + max(0, excess))):
+            del known.needles[needle]
+        self.known = known.copy()
+
+    def _exemption(self, tool: str | None) -> Exemption | None:
+        if tool not in self._exemptions:
+            context = replace(self._context, tool=tool) if tool else self._context
+            self._exemptions[tool] = exemption_for(self._allowances, context)
+        return self._exemptions[tool]
+
+    def sent(self, output: Any, size: int, tool: str | None = None, *, may_repeat: bool = False) -> None:
+        """Keep what left until it is counted: on first use, or sooner where memory would grow."""
+        self._uncounted.append((output, tool, may_repeat))
+        self._uncounted_size += size
+        if self._uncounted_size > _UNCOUNTED_SIZE:
+            self.count()
+
+    def passed_unread(self, path: str) -> None:
+        if path not in self._count.unread:
+            self._count.unread.append(path)
+
+    def count(self) -> Count:
+        pending, self._uncounted, self._uncounted_size = self._uncounted, [], 0
+        known = self._counter.knowing(self._hits, self._counted) if self._hits and pending else self._counted
+        for output, tool, may_repeat in pending:
+            found = self._counter.count(output, (), known, self._exemption(tool))
+            for mine, new in zip(self._count[:3], found[:3], strict=True):
+                fresh = [item for item in new if not (may_repeat and item in self._counted_once)]
+                mine += fresh[: limits.MAX_STREAM_FINDINGS - len(mine)]
+                if may_repeat and len(self._counted_once) < limits.MAX_STREAM_FINDINGS:
+                    self._counted_once.update(fresh)
+        return self._count
+
+    def removed(self) -> list[Finding]:
+        """Spans are left out, since a window's offsets are not the response's."""
+        return [finding._replace(span=None) for finding in self._counter.acted_on(self._hits, self._counted)]
