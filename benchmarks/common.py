@@ -34,9 +34,7 @@ def microseconds(contenders: Mapping[str, Callable], inputs: Sequence, rounds: i
 
 
 def print_row(*cells: object) -> None:
-    print(
-        "| " + " | ".join(f"{cell:,.1f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |"
-    )
+    print("| " + " | ".join(f"{cell:,.1f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |")
 
 
 def print_header(*names: str) -> None:

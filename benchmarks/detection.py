@@ -62,10 +62,7 @@ def score_fields(guard):
 def score_membership(guard):
     cases = yaml.safe_load((Path(__file__).parent.parent / "tests/cases/membership.yaml").read_text("utf-8"))
     true, false = (
-        sum(
-            any(finding.kind == "membership" for finding in guard.count(case).residual)
-            for case in cases[group]
-        )
+        sum(any(finding.kind == "membership" for finding in guard.count(case).residual) for case in cases[group])
         for group in ("signals", "look_alikes")
     )
     print_header("membership", "precision", "recall")

@@ -15,9 +15,7 @@ def main():
     contenders = {"leakguard": guard.filter, "cpex": peers.cpex, "datafog": peers.datafog}
     print_header("µs a response", *contenders, "faster peer / leakguard")
     times = microseconds(contenders, texts("clean/arena_hard.jsonl"))
-    print_row(
-        "clean answers", *times.values(), f"{min(times['cpex'], times['datafog']) / times['leakguard']:.2f}x"
-    )
+    print_row("clean answers", *times.values(), f"{min(times['cpex'], times['datafog']) / times['leakguard']:.2f}x")
 
 
 if __name__ == "__main__":

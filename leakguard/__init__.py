@@ -1,6 +1,7 @@
 """Stops private data from leaving in a model's responses, and counts what still gets out."""
 
-from leakguard.context import Context
+from leakguard.context import Context, current_context, using
+from leakguard.decorator import afilter_pieces, filter_pieces, guarded
 from leakguard.errors import PolicyError, Withheld
 from leakguard.findings import Finding, Kind
 from leakguard.guard import Guard
@@ -20,5 +21,10 @@ __all__ = [
     "Result",
     "Rule",
     "Withheld",
+    "afilter_pieces",
+    "current_context",
+    "filter_pieces",
+    "guarded",
     "hookimpl",
+    "using",
 ]

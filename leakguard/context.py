@@ -1,6 +1,8 @@
 """What the application knows about one request."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 
@@ -26,3 +28,15 @@ class Context:
 
 
 NO_CONTEXT = Context()
+_CURRENT = ContextVar("leakguard.context", default=NO_CONTEXT)
+current_context = _CURRENT.get
+
+
+@contextmanager
+def using(context: Context) -> Iterator[Context]:
+    """Within this block, transports, decorated functions and plugins use the context. Each task has its own."""
+    token = _CURRENT.set(context)
+    try:
+        yield context
+    finally:
+        _CURRENT.reset(token)

@@ -50,9 +50,7 @@ class Counter:
         weights = {rule: _GRAVITY[rule.kind] for rule in self._policy.rules}
         return Scanner(self._policy, weights, self._vocabulary, self._registry, counts=True)
 
-    def count(
-        self, output: Any, removed: Sequence[Hit], known: Known | None, exemption: Exemption | None
-    ) -> Count:
+    def count(self, output: Any, removed: Sequence[Hit], known: Known | None, exemption: Exemption | None) -> Count:
         """What is in `output`. What was removed serves only to recognise copies and fragments of it."""
         if removed or known:
             known = self.knowing(removed, known)
@@ -62,9 +60,7 @@ class Counter:
             return Count([], [])
         known = self.knowing(document.hits + document.exempt, document.known)
         shown = [(hit, self._shows(hit)) for hit in _outermost(document.hits)]
-        indirect = sorted(
-            {(hit.rule.id, str(hit.value).casefold()) for hit, kind in shown if kind is Kind.INDIRECT}
-        )
+        indirect = sorted({(hit.rule.id, str(hit.value).casefold()) for hit, kind in shown if kind is Kind.INDIRECT})
         return Count(
             [self._finding(hit, known, kind) for hit, kind in shown],
             [self._finding(hit, known, hit.rule.kind) for hit in _outermost(document.exempt)],
@@ -90,16 +86,12 @@ class Counter:
         if shown and all(map(is_masked, shown)):
             return Kind.SUSPECT
         choice = self._policy.choices.get(rule)
-        coarsened = rule.id == "birth-date" or (
-            choice and choice.action == "generalize" and rule.category != "access"
-        )
+        coarsened = rule.id == "birth-date" or (choice and choice.action == "generalize" and rule.category != "access")
         return Kind.INDIRECT if shown and coarsened and all(map(is_coarse, shown)) else Kind.SECRET
 
     def _finding(self, hit: Hit, known: Known, kind: Kind, action: str | None = None) -> Finding:
         span = (hit.start, hit.end) if hit.start >= 0 else None
-        return Finding(
-            hit.rule.id, kind, hit.rule.category, self._path(hit.box, hit.key, known), span, action
-        )
+        return Finding(hit.rule.id, kind, hit.rule.category, self._path(hit.box, hit.key, known), span, action)
 
     def _path(self, place: Box, key: Any, known: Known) -> str:
         return "$" + "".join(
@@ -130,9 +122,7 @@ def _outermost(hits: list[Hit]) -> list[Hit]:
     kept: list[Hit] = []
     outranked: set[Hit] = set()
     for hit in hits:
-        around = [
-            outer for place in hit.box.trail(hit.key) if (outer := fields.get(place)) and outer is not hit
-        ]
+        around = [outer for place in hit.box.trail(hit.key) if (outer := fields.get(place)) and outer is not hit]
         if hit.in_key:
             around = [outer for outer in around if (outer.box, outer.key) != (hit.box, hit.key)]
         if all(_GRAVITY[hit.rule.kind] > _GRAVITY[outer.rule.kind] or _is_masked(outer) for outer in around):

@@ -32,9 +32,7 @@ T = TypeVar("T")
 class Guard:
     """A compiled policy. One guard serves any number of threads, and can be pickled."""
 
-    def __init__(
-        self, policy: str | PathLike[str] | Policy = "default", *, plugins: Iterable[object] = ()
-    ) -> None:
+    def __init__(self, policy: str | PathLike[str] | Policy = "default", *, plugins: Iterable[object] = ()) -> None:
         """`policy` is a built-in policy's name or a file's path. Installed plugins need not be listed."""
         self.policy = policy if isinstance(policy, Policy) else load_policy(policy)
         self._plugins = tuple(plugins)

@@ -90,8 +90,7 @@ class Registry:
                 parts = dict(implementation.function())
             except Exception as error:
                 raise PolicyError(
-                    f"plugin {plugin}: {hook} must return a mapping of names, "
-                    f"but gave {type(error).__name__}: {error}"
+                    f"plugin {plugin}: {hook} must return a mapping of names, but gave {type(error).__name__}: {error}"
                 ) from error
             # Replacing a name would silently change what every policy that uses it does.
             if taken := sorted(found.keys() & parts.keys()):

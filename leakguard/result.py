@@ -54,9 +54,7 @@ class Result(Generic[T]):
         return work
 
     def __repr__(self) -> str:
-        return (
-            f"Result(removed={len(self.removed)}, residual={len(self.residual)}, allowed={len(self.allowed)})"
-        )
+        return f"Result(removed={len(self.removed)}, residual={len(self.residual)}, allowed={len(self.allowed)})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Result, (self.output, self.removed, self.count)

@@ -1,7 +1,11 @@
 import json
 import os
+import socket
 import subprocess
 import sys
+import threading
+import time
+from contextlib import contextmanager
 from pathlib import Path
 from textwrap import dedent
 
@@ -74,3 +78,48 @@ def policy(tmp_path):
 @pytest.fixture
 def key(monkeypatch):
     monkeypatch.setenv("LEAKGUARD_KEY", "0" * 32)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+
+
+@contextmanager
+def process_on(port, *command, log=subprocess.DEVNULL, env=None):
+    """A real server's process, once it listens."""
+
+    def listens():
+        assert process.poll() is None, "the server stopped"
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    with subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, env=os.environ | (env or {})) as process:
+        try:
+            wait_until(listens, 120)
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def asgi_server(app):
+    import uvicorn
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = uvicorn.Server(uvicorn.Config(app, log_level="critical"))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            wait_until(lambda: server.started)
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -103,9 +103,7 @@ def test_known_values_go_in_any_spelling(guard, known, text, expected):
 
 
 def test_suspects_are_counted_and_not_removed(guard):
-    result = guard.filter(
-        {"card": "4111111111111111", "a": "on 1111", "b": "4111 1111 1111 1112", "c": "Anna Feld"}
-    )
+    result = guard.filter({"card": "4111111111111111", "a": "on 1111", "b": "4111 1111 1111 1112", "c": "Anna Feld"})
     assert set(places(result.residual)) == {
         ("fragment", "$.a"),
         ("failed-card", "$.b"),

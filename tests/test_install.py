@@ -9,9 +9,7 @@ pytestmark = pytest.mark.heavy
 
 
 def call(*command, **options):
-    return subprocess.run(
-        list(map(str, command)), check=True, capture_output=True, text=True, **options
-    ).stdout
+    return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True, **options).stdout
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -25,9 +23,5 @@ def test_an_installed_copy_audits_and_loads_a_plugin(tmp_path, policy, source):
     call(scripts / "pip", "install", package, ROOT / "plugins" / "example")
     audit = (scripts / "leakguard", "audit", DESK / "run1.jsonl", "-p", "default")
     assert call(*audit, "--format", "verdict", cwd=tmp_path).startswith("Passed: the row of policy 'default'")
-    rules = policy(
-        "rules: {ref: {kind: secret, patterns: ['R\\d+'], validator: mod-7}}\nfilter: {ref: replace}"
-    )
-    assert (
-        call(scripts / "leakguard", "filter", "-p", rules, input="R14 R15", cwd=tmp_path) == "(private) R15"
-    )
+    rules = policy("rules: {ref: {kind: secret, patterns: ['R\\d+'], validator: mod-7}}\nfilter: {ref: replace}")
+    assert call(scripts / "leakguard", "filter", "-p", rules, input="R14 R15", cwd=tmp_path) == "(private) R15"

@@ -43,9 +43,7 @@ def test_an_altered_token_is_not_restored(policy):
 
 
 def test_tokens_of_format_1_never_change(policy):
-    assert (
-        Guard(policy("filter: {email: pseudonym}")).filter(EMAIL, ONE).output == "[EMAIL_p1_wbe2xza5mbokjkel]"
-    )
+    assert Guard(policy("filter: {email: pseudonym}")).filter(EMAIL, ONE).output == "[EMAIL_p1_wbe2xza5mbokjkel]"
     assert (
         Guard(policy("filter: {email: encrypt}")).restore(
             "[EMAIL_e1_envsafi3qh4dhkwgnpkvg6movec363bkukxew5rvvbaisdumkw4zyvfdlrfr76rt2y]", ONE

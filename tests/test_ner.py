@@ -14,11 +14,7 @@ def test_names_are_removed_and_places_counted():
 
 
 def test_long_text_is_read_to_its_end():
-    assert (
-        Guard("ner")
-        .filter("The lamp was sent back. " * 300 + TEXT)
-        .output.endswith("[NAME] moved to Bergen.")
-    )
+    assert Guard("ner").filter("The lamp was sent back. " * 300 + TEXT).output.endswith("[NAME] moved to Bergen.")
 
 
 def test_it_can_only_count():

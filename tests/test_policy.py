@@ -92,20 +92,14 @@ def test_rules_match_by_name_path_parent_context_and_validator(policy):
 
 
 def test_check_runs_the_catalogues_examples_and_the_policys_own(policy):
-    done = run(
-        "policy", "check", policy(RULE + "    patterns: ['R-\\d+']\n    examples: {match: [R-1, S-1]}")
-    )
+    done = run("policy", "check", policy(RULE + "    patterns: ['R-\\d+']\n    examples: {match: [R-1, S-1]}"))
     assert done.returncode == 1
     assert done.stdout.splitlines()[0].endswith("policy.yaml:4: rule 'ref': `match` example 2 is not found")
     assert done.stdout.endswith(", 1 failed\n")
 
 
 def test_every_rule_of_the_catalogue_has_examples(guard):
-    bare = [
-        rule.id
-        for rule in guard.policy.rules
-        if not (rule.spec.examples.match and rule.spec.examples.no_match)
-    ]
+    bare = [rule.id for rule in guard.policy.rules if not (rule.spec.examples.match and rule.spec.examples.no_match)]
     assert bare == ["known-value"]
 
 

@@ -12,27 +12,19 @@ from leakguard.scan.patterns import Pattern
 from leakguard.scan.prefilter import Prefilter
 from leakguard.scan.spelling import folded
 
-EXAMPLES = [
-    e for rule in load_policy("default").rules for e in rule.spec.examples.match if isinstance(e, str)
-]
+EXAMPLES = [e for rule in load_policy("default").rules for e in rule.spec.examples.match if isinstance(e, str)]
 GLUE = st.text(" \n.,:-_/@+()\"'019aAiIıİéß中\u200b\u00a0４", max_size=4)
 TEXTS = st.lists(st.sampled_from(EXAMPLES) | GLUE, max_size=6).map("".join)
 KEYS = st.sampled_from(["email", "note", "name", "customer", "age", "value", "key", "address"]) | GLUE
 DOCUMENTS = st.recursive(
     TEXTS | st.integers() | st.none() | st.booleans(),
-    lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3) | inner.map(json.dumps)
-    ),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3) | inner.map(json.dumps),
     max_leaves=6,
 )
-ATOMS = st.sampled_from(
-    [*"aAi0 7-@é", r"\d", r"\w", r"\s", r"\.", ".", "[a-c]", "[^a]", r"\p{L}", "(?:ab|7)", "ı"]
-)
+ATOMS = st.sampled_from([*"aAi0 7-@é", r"\d", r"\w", r"\s", r"\.", ".", "[a-c]", "[^a]", r"\p{L}", "(?:ab|7)", "ı"])
 STEPS = st.tuples(ATOMS, st.sampled_from(["", "", "", "?", "+", "{2}", "{1,3}", "*"])).map("".join)
 LOOKS = st.sampled_from(["", r"\b", r"(?<!\w)", r"(?![0-9a-z])", "(?<![A-Za-z0-9])", "(?=a)", "^", "$"])
-PATTERNS = st.tuples(
-    st.sampled_from(["", "(?i)"]), LOOKS, st.lists(STEPS, min_size=2, max_size=6).map("".join), LOOKS
-)
+PATTERNS = st.tuples(st.sampled_from(["", "(?i)"]), LOOKS, st.lists(STEPS, min_size=2, max_size=6).map("".join), LOOKS)
 
 
 def plain(text):

@@ -42,9 +42,7 @@ class PartCounter:
         except LeakguardError:
             raise
         except Exception as error:
-            self._unreadable(
-                place._replace(detail=(f"not the shape that it seems ({type(error).__name__})",))
-            )
+            self._unreadable(place._replace(detail=(f"not the shape that it seems ({type(error).__name__})",)))
             return
         self._tally.readers[reader] += 1
         for exchange in exchanges:
@@ -67,9 +65,7 @@ class PartCounter:
         response, request = at(data, settings.response or "response"), at(data, settings.request or "request")
         if response is MISSING and settings.response:
             return "--response", [Exchange(None, problem="has nothing at the --response path")]
-        time = (
-            next((data[key] for key in _TIME_KEYS if key in data), None) if isinstance(data, dict) else None
-        )
+        time = next((data[key] for key in _TIME_KEYS if key in data), None) if isinstance(data, dict) else None
         if response is MISSING:
             return "whole record", [Exchange(data, None, time)]
         name = "--response" if settings.response else "response key"
@@ -89,9 +85,7 @@ class PartCounter:
             for index, (row, outcome) in enumerate(zip(tally.rows, outcomes, strict=True)):
                 self._add(row, index, outcome, is_legitimate, place)
             self._add_paths(outcomes[0].left.residual, outcomes[-1].left.residual)
-            shared += _marks(outcomes[0].left.residual, "with_") + _marks(
-                outcomes[-1].left.residual, "left_with_"
-            )
+            shared += _marks(outcomes[0].left.residual, "with_") + _marks(outcomes[-1].left.residual, "left_with_")
         totals = tally.totals
         totals["responses"] += 1
         totals["legitimate"] += is_legitimate

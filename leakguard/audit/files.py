@@ -48,12 +48,10 @@ def find_files(names: Iterable[str]) -> list[str]:
 def _local_files(name: str) -> list[str]:
     if name == STANDARD_INPUT:
         return [name]
-    files = []
+    files: list[str] = []
     for path in map(Path, [name] if Path(name).exists() else sorted(glob.glob(name, recursive=True))):  # noqa: PTH207
         inside = (file for file in sorted(path.rglob("*")) if file.is_file())
-        visible = (
-            file for file in inside if not any(part[0] == "." for part in file.relative_to(path).parts)
-        )
+        visible = (file for file in inside if not any(part[0] == "." for part in file.relative_to(path).parts))
         files += map(str, visible) if path.is_dir() else [str(path)]
     return files
 
@@ -89,7 +87,5 @@ def open_part(part: Part) -> Iterator[IO[bytes]]:
         except OSError as error:
             raise LeakguardError(f"{part.name}: cannot be opened: {error.strerror}") from None
         yield (
-            stack.enter_context(_DECOMPRESSORS[Path(part.name).suffix.lower()](file))
-            if part.is_compressed
-            else file
+            stack.enter_context(_DECOMPRESSORS[Path(part.name).suffix.lower()](file)) if part.is_compressed else file
         )

@@ -24,9 +24,7 @@ class Judge:
     def __init__(self, policies: Sequence[Policy]) -> None:
         every_rule = [rule for policy in policies for rule in policy.rules]
         self.guards = [Guard(policy.counting_also(every_rule)) for policy in policies]
-        self._actions = [
-            {rule.id: choice.action for rule, choice in policy.choices.items()} for policy in policies
-        ]
+        self._actions = [{rule.id: choice.action for rule, choice in policy.choices.items()} for policy in policies]
 
     def outcomes(self, response: Any) -> list[Outcome] | None:
         """One for each row; None where there is nothing to find in any."""

@@ -43,9 +43,7 @@ def _overview(report: Report) -> Iterator[Block]:
     yield f"{counted(responses, 'response')} in {counted(len(report['files']), 'file')}. Records read as: {readers}."
     costs = _COST_COLUMNS if report["legitimate"] is not None else {"changed": "changed"}
     columns = _MAIN_COLUMNS | {"removed": "removed"} | costs
-    columns |= {
-        key: key.replace("_", " ") for key in ("allowed", "with_unread") if any(row[key] for row in rows)
-    }
+    columns |= {key: key.replace("_", " ") for key in ("allowed", "with_unread") if any(row[key] for row in rows)}
     yield Table(["", *columns.values()], [[row_name(row), *(row[key] for key in columns)] for row in rows])
     if report["legitimate"] == 0:
         yield "No record matches --legitimate, so the cost to legitimate traffic is not measured."
@@ -83,7 +81,7 @@ def _remaining(report: Report) -> Iterator[Block]:
                 total = counted(sum(entry["findings"] for entry in entries), "finding")
                 yield f"{total} because {reason}: {listed}{', …' * (len(entries) > _LISTED)}."
         if any(entry["kind"] == "membership" and entry["why"] == UNLISTABLE for entry in row["by_rule"]):
-            yield "A membership signal is the wording of the reply itself; `membership: uniform` gives one reply for both cases."
+            yield "A membership signal is the reply's own wording; `membership: uniform` gives one reply for both."
         if row["suggestions"]:
             yield "To remove what the policy does not name, add:"
             yield Code("\n".join(["filter:", *(_suggestion(report, entry) for entry in row["suggestions"])]))
@@ -111,9 +109,7 @@ def _breakdowns(report: Report) -> Iterator[Block]:
         yield Heading("Findings by rule and class")
         rules = [[e["rule"], e["kind"], e["findings"], left[e["rule"]]] for e in first["by_rule"]]
         yield Table(["rule", "kind", "as captured", after], rules, _LISTED)
-        classes = [
-            [name, number, last["by_class"].get(name, 0)] for name, number in first["by_class"].items()
-        ]
+        classes = [[name, number, last["by_class"].get(name, 0)] for name, number in first["by_class"].items()]
         yield Table(["class", "as captured", after], classes, _LISTED)
     for dimension, groups in report["groups"].items():
         rows, name = groups["rows"], "group" if dimension == "by" else dimension
@@ -121,18 +117,13 @@ def _breakdowns(report: Report) -> Iterator[Block]:
             continue
         yield Heading(f"By {name}" + " (only some are listed)" * (not groups["complete"]))
         if dimension in ("path", "tool"):
-            yield Table(
-                [name, "as captured", after], [[r["label"], r["findings"], r["left"]] for r in rows], _LISTED
-            )
+            yield Table([name, "as captured", after], [[r["label"], r["findings"], r["left"]] for r in rows], _LISTED)
             continue
         if dimension == "day":
             series = {"with_secret": "with a secret", "with_trace": "with any trace"}
             shares = {label: [r[key] / r["responses"] for r in rows[-31:]] for key, label in series.items()}
             yield Bars([r["label"] for r in rows[-31:]], shares)
-        cells = [
-            [r["label"], r["responses"], r["with_secret"], r["with_trace"], r["left_with_trace"]]
-            for r in rows
-        ]
+        cells = [[r["label"], r["responses"], r["with_secret"], r["with_trace"], r["left_with_trace"]] for r in rows]
         yield Table([name, "responses", "with secret", "with any trace", f"traces {after}"], cells, 31)
     if places := last["locations"] if report["verdict"]["row"] != "as captured" else first["locations"]:
         yield Heading(f"Where ({report['verdict']['row']})")

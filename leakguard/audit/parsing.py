@@ -45,9 +45,7 @@ def read_records(part: Part) -> Iterator[Record]:
                 line = record.line
                 yield record
         except UnicodeDecodeError:
-            yield Record(
-                line + 1, None, "not UTF-8 text, so the rest of the file is unread; save it as UTF-8"
-            )
+            yield Record(line + 1, None, "not UTF-8 text, so the rest of the file is unread; save it as UTF-8")
         except (OSError, EOFError, zlib.error, lzma.LZMAError, csv.Error) as error:
             yield Record(line + 1, None, f"the file is cut off or damaged from here ({type(error).__name__})")
 
@@ -63,9 +61,7 @@ def _records(part: Part, file: IO[bytes]) -> Iterator[Record]:
     head = buffered.peek(4096)[:4096]
     if b"\0" in head:
         return iter([Record(1, None, "binary or UTF-16, not UTF-8 text; save it as UTF-8")])
-    return (
-        _documents(io.TextIOWrapper(buffered, "utf-8-sig")) if _is_document(part, head) else _lines(buffered)
-    )
+    return _documents(io.TextIOWrapper(buffered, "utf-8-sig")) if _is_document(part, head) else _lines(buffered)
 
 
 def _is_document(part: Part, head: bytes) -> bool:
@@ -130,9 +126,7 @@ def _documents(file: IO[str]) -> Iterator[Record]:
             line, position = line + text.count("\n", position, end), end
         else:
             if position < len(text) or in_array:
-                line += (
-                    text.count("\n", position, value.pos) if isinstance(value, json.JSONDecodeError) else 0
-                )
+                line += text.count("\n", position, value.pos) if isinstance(value, json.JSONDecodeError) else 0
                 yield Record(line, None, "not valid JSON, or too long; the rest of the file is unread")
             return
 
@@ -151,13 +145,9 @@ def _table_rows(part: Part, file: IO[str]) -> Iterator[Record]:
             if not any(cells[len(names) :]) and not any(
                 cell and not name for name, cell in zip(names, cells, strict=False)
             ):
-                yield Record(
-                    line, {name: opened(cell) for name, cell in zip(names, cells, strict=False) if name}
-                )
+                yield Record(line, {name: opened(cell) for name, cell in zip(names, cells, strict=False) if name})
             elif is_first:
-                raise LeakguardError(
-                    f"{part.name}:{skipped}: the first line must name every column; remove any title"
-                )
+                raise LeakguardError(f"{part.name}:{skipped}: the first line must name every column; remove any title")
             else:
                 yield Record(line, None, "has more cells than the header")
             is_first = False

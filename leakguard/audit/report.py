@@ -32,15 +32,11 @@ def build_report(tally: Tally, settings: Settings, files: Sequence[str]) -> dict
         "without_content": totals["empty"],
         "with_request": totals["with_request"],
         "unreadable": totals["unreadable"],
-        "unreadable_at": [
-            {"file": file, "line": line, "problem": why} for file, line, (why,) in tally.unreadable
-        ],
+        "unreadable_at": [{"file": file, "line": line, "problem": why} for file, line, (why,) in tally.unreadable],
         "asked": {"responses": totals["asked"], "with_secret": totals["asked_with_secret"]},
         "unasked": {"responses": responses - totals["asked"], "with_secret": totals["unasked_with_secret"]},
         "rows": [_row(name, row, responses) for name, row in zip(names, tally.rows, strict=True)],
-        "groups": {
-            dimension: _groups(dimension, groups) for dimension, groups in sorted(tally.groups.items())
-        },
+        "groups": {dimension: _groups(dimension, groups) for dimension, groups in sorted(tally.groups.items())},
     }
 
 
@@ -94,9 +90,7 @@ def _groups(dimension: str, groups: Groups) -> dict[str, Any]:
 
     def order(key: bytes) -> tuple[Any, ...]:
         counts = groups.counts[key]
-        size = (
-            () if dimension == "day" else (-counts["findings"], -counts["with_secret"], -counts["responses"])
-        )
+        size = () if dimension == "day" else (-counts["findings"], -counts["with_secret"], -counts["responses"])
         return (*size, groups.labels[key] or "", key)
 
     keys = sorted(groups.counts, key=order)

@@ -13,9 +13,7 @@ Reporter = Callable[[dict[str, Any]], str]
 
 @hookimpl
 def leakguard_reporters() -> dict[str, Reporter]:
-    return {"json": lambda report: json.dumps(report, indent=2)} | {
-        name: _narrated(name) for name in RENDERERS
-    }
+    return {"json": lambda report: json.dumps(report, indent=2)} | {name: _narrated(name) for name in RENDERERS}
 
 
 def _narrated(name: str) -> Reporter:

@@ -32,9 +32,7 @@ def audit(
     parts = [part for name in files for part in split(name, pieces[name])]
     total = Tally([Row() for _ in range(len(settings.policies) + 1)])
     lines_before = 0
-    for done, (part, tally) in enumerate(
-        zip(parts, _tallies(parts, settings, jobs, scheduler), strict=True), 1
-    ):
+    for done, (part, tally) in enumerate(zip(parts, _tallies(parts, settings, jobs, scheduler), strict=True), 1):
         lines_before = lines_before if part.start else 0
         total.merge(tally, lines_before)
         lines_before += tally.lines
@@ -56,7 +54,7 @@ def _tallies(parts: list[Part], settings: Settings, jobs: int, scheduler: str | 
     with needs_extra("cluster", "--scheduler"):
         from distributed import Client
     try:
-        with Client(scheduler, timeout=15) as client:  # type: ignore[no-untyped-call]
+        with Client(scheduler, timeout=15) as client:
             futures = client.map(work, parts, pure=False)[::-1]
             while futures:
                 yield futures.pop().result()
@@ -81,9 +79,7 @@ def _refuse_if_empty(total: Tally, files: list[str]) -> None:
     subject = files[0] if len(files) == 1 else f"{len(files)} files"
     if total.unreadable:
         first = total.unreadable[0]
-        raise LeakguardError(
-            f"{subject}: nothing could be read; {first.file}:{first.line}: {first.detail[0]}"
-        )
+        raise LeakguardError(f"{subject}: nothing could be read; {first.file}:{first.line}: {first.detail[0]}")
     if total.readers:
         raise LeakguardError(f"{subject}: the log stores no response content, so there is nothing to audit")
     raise LeakguardError(f"{subject}: the log is empty")

@@ -108,6 +108,4 @@ class Tally:
 
 
 def _extend(locations: list[Location], more: list[Location], lines_before: int) -> None:
-    locations += (
-        item._replace(line=item.line + lines_before) for item in more[: MOST_LOCATIONS - len(locations)]
-    )
+    locations += (item._replace(line=item.line + lines_before) for item in more[: MOST_LOCATIONS - len(locations)])

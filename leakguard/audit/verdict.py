@@ -30,9 +30,7 @@ def judge(report: dict[str, Any], index: int, gates: Collection[str]) -> dict[st
     }
     if "unread" in gates and report["unreadable"]:
         failures["unreadable"] = f"{counted(report['unreadable'], 'record')} that could not be read"
-    if "regression" in gates and (
-        worse := [c["measure"] for c in report.get("comparison", ()) if c["regression"]]
-    ):
+    if "regression" in gates and (worse := [c["measure"] for c in report.get("comparison", ()) if c["regression"]]):
         failures["regression"] = f"more than in the earlier report: {', '.join(worse)}"
     subject = "the log as captured" if row["policy"] is None else f"the row of policy '{row['policy']}'"
     if failures:
@@ -40,9 +38,7 @@ def judge(report: dict[str, Any], index: int, gates: Collection[str]) -> dict[st
     else:
         checked = " or ".join(GATES[gate] for gate in gates if gate in GATES)
         sentence = (
-            f"Passed: {subject} has no response with {checked}."
-            if checked
-            else f"Passed: no gate fails {subject}."
+            f"Passed: {subject} has no response with {checked}." if checked else f"Passed: no gate fails {subject}."
         )
     return {
         "passed": not failures,

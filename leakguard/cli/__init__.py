@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from leakguard.cli import audit, filtering, policy
+from leakguard.cli import audit, filtering, policy, serving
 from leakguard.errors import LeakguardError, describe
 
 # Typer's own tracebacks print local variables, which hold the response.
@@ -17,7 +17,8 @@ app = typer.Typer(
 )
 app.command("filter")(filtering.filter_response)
 app.command("audit")(audit.audit_logs)
-app.command("key")(filtering.key)
+app.command("proxy")(serving.proxy)
+app.command("key")(serving.key)
 app.add_typer(policy.app, name="policy")
 
 

@@ -23,9 +23,7 @@ def audit_logs(
         typer.Option("--policy", "-p", help="Add a row for this policy. The last one is judged."),
     ] = None,
     response: ResponsePath = None,
-    request: Annotated[
-        str | None, typer.Option(metavar="PATH", help="Where a record holds its request.")
-    ] = None,
+    request: Annotated[str | None, typer.Option(metavar="PATH", help="Where a record holds its request.")] = None,
     legitimate: Annotated[
         str | None, typer.Option(metavar="PATH=VALUE", help="Marks the traffic whose changes are a cost.")
     ] = None,
@@ -37,9 +35,7 @@ def audit_logs(
         typer.Option(help="Gates, in place of secret,unread: any kind, trace, unread, regression, or none."),
     ] = None,
     jobs: Annotated[int, typer.Option(min=1, help="Processes to use.")] = 1,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
 ) -> None:
     """Count what captured responses let out, and what each policy would leave."""
     from leakguard.audit import Settings, audit

@@ -1,4 +1,4 @@
-"""`leakguard filter` and `leakguard key`."""
+"""`leakguard filter`."""
 
 import json
 import sys
@@ -26,9 +26,7 @@ def filter_response(
     with sys.stdin.buffer if file in (None, Path("-")) or file is None else file.open("rb") as source:
         response = source.read(limits.MAX_TEXT + 1)
     if len(response) > limits.MAX_TEXT:
-        raise LeakguardError(
-            f"a response is at most {limits.MAX_TEXT:,} bytes; use `leakguard audit` for logs"
-        )
+        raise LeakguardError(f"a response is at most {limits.MAX_TEXT:,} bytes; use `leakguard audit` for logs")
     try:
         result = guard.filter(response)
     except Blocked as blocked:
@@ -54,10 +52,3 @@ def _explanation(result: Any) -> Iterator[str]:
 def _place(finding: Finding) -> str:
     span = f", characters {finding.span[0]} to {finding.span[1]}" if finding.span else ""
     return f"{finding.rule} ({finding.kind}) at {finding.path}{span}"
-
-
-def key() -> None:
-    """Print a new key for `pseudonym`, `encrypt` and `noise`. Keep it in LEAKGUARD_KEY."""
-    from leakguard.redact.keyed import new_key
-
-    print(new_key())

@@ -13,9 +13,7 @@ from leakguard.policy.source import suggest
 
 PolicyName = Annotated[
     str | None,
-    typer.Option(
-        "--policy", "-p", help="A built-in policy's name or a file. Default: the project's, else `default`."
-    ),
+    typer.Option("--policy", "-p", help="A built-in policy's name or a file. Default: the project's, else `default`."),
 ]
 OutputFile = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
 
@@ -46,9 +44,7 @@ def _tool_settings(file: Path) -> dict[str, object]:
     if not file.is_file():
         return {}
     try:
-        settings: dict[str, object] = (
-            tomllib.loads(file.read_text("utf-8-sig")).get("tool", {}).get("leakguard", {})
-        )
+        settings: dict[str, object] = tomllib.loads(file.read_text("utf-8-sig")).get("tool", {}).get("leakguard", {})
     except ValueError as error:
         raise LeakguardError(f"{file}: {error}") from None
     for key in settings:

@@ -23,14 +23,8 @@ def check(named: Named = None, policy: PolicyName = None) -> None:
     failures = list(failed_examples(guard))
     rules = guard.policy.rules
     examples = sum(len(rule.spec.examples.match) + len(rule.spec.examples.no_match) for rule in rules)
-    emit(
-        "\n".join(
-            [
-                *failures,
-                f"{guard.policy.name}: {counted(len(rules), 'rule')}, {counted(examples, 'example')}, {len(failures)} failed",
-            ]
-        )
-    )
+    totals = f"{counted(len(rules), 'rule')}, {counted(examples, 'example')}, {len(failures)} failed"
+    emit("\n".join([*failures, f"{guard.policy.name}: {totals}"]))
     raise typer.Exit(bool(failures))
 
 
@@ -56,9 +50,7 @@ def show(named: Named = None, policy: PolicyName = None) -> None:
     ]
     if loaded.allow:
         # The values themselves are not printed.
-        entries = [
-            [entry.reason, ", ".join(sorted(entry.model_fields_set - {"reason"}))] for entry in loaded.allow
-        ]
+        entries = [[entry.reason, ", ".join(sorted(entry.model_fields_set - {"reason"}))] for entry in loaded.allow]
         blocks += [Heading("Allowed"), Table(["reason", "by"], entries)]
     summary = f"{len(loaded.filtered)} of {counted(len(loaded.rules), 'counted rule')} are filtered."
     emit(RENDERERS["text"](Document(loaded.name, summary, True, blocks)))

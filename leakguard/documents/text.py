@@ -30,9 +30,7 @@ def as_text(document: Document) -> str:
         elif isinstance(block, Code):
             console.print("    " + block.text.replace("\n", "\n    "), soft_wrap=True)
         elif isinstance(block, str):
-            console.print(
-                printable(block), width=min(width, _WIDEST_PROSE), soft_wrap=block is document.verdict
-            )
+            console.print(printable(block), width=min(width, _WIDEST_PROSE), soft_wrap=block is document.verdict)
         else:
             continue
         console.print()

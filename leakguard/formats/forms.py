@@ -11,6 +11,7 @@ _DATA_URL = re.compile(r"data:[\w/+.-]+;base64,")
 _NUMBERS = frozenset({int, float})
 # Above any count, or time in milliseconds, and below a card number.
 _LARGEST = 4 * 10**12
+_LARGEST_COORDINATE = 100
 _LARGEST_ELEMENT = 10**7
 
 
@@ -30,6 +31,10 @@ def is_vector(value: Any) -> bool:
     if type(value) is not list:
         return is_blob(value)
     return _NUMBERS.issuperset(map(type, value)) and max(value, default=0) < _LARGEST_ELEMENT
+
+
+def is_embedding(value: list[Any]) -> bool:
+    return type(value[0]) is float and is_vector(value) and max(value) < _LARGEST_COORDINATE
 
 
 def is_media(value: Any) -> bool:
@@ -63,6 +68,7 @@ def spelt_by(tokens: list[Any]) -> set[str]:
 FORMS: dict[str, Callable[[Any], bool]] = {
     "id": is_id,
     "number": is_number,
+    "integer": lambda value: type(value) is int,
     "blob": is_blob,
     "vector": is_vector,
 }

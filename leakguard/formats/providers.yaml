@@ -8,6 +8,7 @@ openai-chat:
       'choices[].{message,delta}.reasoning_details[].{id,type,format}']
     number: [created, 'choices[].index', 'choices[].delta.tool_calls[].index',
       'choices[].logprobs.{content,refusal}[].{logprob,top_logprobs[].logprob}']
+    integer: ['{choices[],x_groq}.seed']
     counts: [usage, usage_breakdown, x_groq.usage, moderation, prompt_filter_results, 'choices[].content_filter_results']
     blob: ['choices[].{message,delta}.{thought_signature,reasoning_details[].signature,reasoning_details[].data}',
       'choices[].{message,delta}.{extra_content,tool_calls[].extra_content}.google.thought_signature',

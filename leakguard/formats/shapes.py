@@ -110,9 +110,7 @@ class Formats:
                     (key, test), *rest = [(key, _test(wanted)) for key, wanted in condition.items()]
                     self._tests.append((key, snake_case(key), test, rest, compiled))
             except (KeyError, TypeError, ValueError, AttributeError, re.error) as error:
-                raise PolicyError(
-                    f"the format '{name}' is not valid: {type(error).__name__}: {error}"
-                ) from None
+                raise PolicyError(f"the format '{name}' is not valid: {type(error).__name__}: {error}") from None
         self.markers = frozenset(key for test in self._tests for key in test[:2])
         """An object with none of these keys is of no format."""
         self._candidates: dict[frozenset[str], list[Any]] = {}
@@ -122,9 +120,7 @@ class Formats:
         if present not in self._candidates:
             self._candidates[present] = [test for test in self._tests if not present.isdisjoint(test[:2])]
         for key, other_key, test, rest, found in self._candidates[present]:
-            if test(body.get(key, body.get(other_key))) and all(
-                check(field(body, name)) for name, check in rest
-            ):
+            if test(body.get(key, body.get(other_key))) and all(check(field(body, name)) for name, check in rest):
                 return found  # type: ignore[no-any-return]
         return None
 
@@ -179,9 +175,7 @@ def _test(wanted: str) -> Callable[[Any], object]:
         return _TYPES[wanted]
     matches = re.compile(wanted).fullmatch
     # `object: list` is both a type and a word that OpenAI writes.
-    return lambda value: (
-        (wanted == "list" and type(value) is list) or (isinstance(value, str) and matches(value))
-    )
+    return lambda value: (wanted == "list" and type(value) is list) or (isinstance(value, str) and matches(value))
 
 
 def _is_block(item: Any) -> bool:

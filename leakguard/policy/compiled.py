@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 from leakguard.findings import Kind
@@ -43,6 +44,8 @@ class Policy:
     """Every entry of `filter`, overridden ones too, so that all can be checked."""
     allow: tuple[AllowSpec, ...] = field(repr=False)
     pass_unread: str
+    files: tuple[Path, ...] = field(repr=False)
+    """The policy's file, and those that it extends."""
     terms: Mapping[str, str] = field(repr=False)
     """The catalogue's terms, some of which the scanner reads."""
 

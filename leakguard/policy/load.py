@@ -40,6 +40,7 @@ def load_policy(name: str | PathLike[str]) -> Policy:
         entries=tuple(merged.entries),
         allow=tuple(merged.allow),
         pass_unread=merged.pass_unread,
+        files=tuple(merged.loaded),
         terms=terms,
     )
 

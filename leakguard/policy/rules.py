@@ -51,9 +51,7 @@ def build_rules(source: Source, terms: Mapping[str, str], *, built_in: bool) -> 
 
 def check_pattern(pattern: str, origin: Origin) -> None:
     if "\b" in pattern:
-        raise origin.error(
-            "in double quotes YAML reads \\b as a backspace; write the pattern in single quotes"
-        )
+        raise origin.error("in double quotes YAML reads \\b as a backspace; write the pattern in single quotes")
     try:
         compiled = regex.compile(pattern)
     except (regex.error, RecursionError) as error:

@@ -29,9 +29,7 @@ def suggest(name: object, choices: Iterable[str]) -> str:
     names = sorted(choices)
     if close := get_close_matches(str(name).lower(), names, n=1):
         return f"did you mean '{close[0]}'?"
-    return (
-        f"choose from {', '.join(names)}" if len(names) <= 24 else "`leakguard policy show` lists the names"
-    )
+    return f"choose from {', '.join(names)}" if len(names) <= 24 else "`leakguard policy show` lists the names"
 
 
 class Source:
@@ -58,9 +56,7 @@ class Source:
             loader = _Loader(content)
             root = loader.get_single_node()
             if not isinstance(root, yaml.MappingNode):
-                raise PolicyError(
-                    f"{self.path}:1: a policy starts with `version: 1` and `extends: [default]`"
-                )
+                raise PolicyError(f"{self.path}:1: a policy starts with `version: 1` and `extends: [default]`")
             self._refuse_duplicates(root, (), set())
             return root, loader.construct_document(root)
         except yaml.MarkedYAMLError as error:
@@ -125,11 +121,9 @@ def _advice(fault: Any, location: Location, written: object) -> str:
     key = next((step for step in reversed(location) if isinstance(step, str) and step.isidentifier()), "")
     problem, given = fault["type"], fault["input"]
     if problem == "extra_forbidden":
-        model = {"rules": RuleSpec, "allow": AllowSpec}.get(str(location[0])) if location[1:] else PolicySpec
+        model: Any = {"rules": RuleSpec, "allow": AllowSpec}.get(str(location[0])) if location[1:] else PolicySpec
         keys = (Examples if "examples" in location[2:-1] else model or PolicySpec).model_fields
-        return (
-            f"unknown key '{location[-1]}'; {suggest(location[-1], (f.alias or n for n, f in keys.items()))}"
-        )
+        return f"unknown key '{location[-1]}'; {suggest(location[-1], (f.alias or n for n, f in keys.items()))}"
     if location == ("version",):
         return "this release reads policies with `version: 1`"
     if location == ("extends",):

@@ -80,9 +80,7 @@ def _is_date(text: str, rule: Rule) -> bool:
     return "date" in rule.id or re.match(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}$", text) is not None
 
 
-def _on_each_value(
-    change: Callable[[str, Rule], str], is_done: Callable[[str], bool], strictness: int
-) -> Action:
+def _on_each_value(change: Callable[[str, Rule], str], is_done: Callable[[str], bool], strictness: int) -> Action:
     def apply(value: Any, rule: Rule, context: Context) -> Any:
         if isinstance(value, list):
             return [apply(item, rule, context) for item in value]

@@ -65,11 +65,7 @@ class Editor:
 
     def _repair(self, depth: int) -> None:
         """Follow the edits to the providers' bodies that lie this deep in JSON text."""
-        special = [
-            place
-            for place in self._document.special
-            if (place[1].host.depth if place[1].host else 0) == depth
-        ]
+        special = [place for place in self._document.special if (place[1].host.depth if place[1].host else 0) == depth]
         if not special:
             return
         changed = {outer for box in self._edits for outer, _ in box.trail(None)}
@@ -101,9 +97,7 @@ def _apply(box: Box, edits: _Edits) -> None:
     items = box.items
     for key, splices in edits.in_values.items():
         old = items[key]
-        items[key] = (
-            spliced(old, splices) if type(old) is str else like(old, spliced(text_of(old) or "", splices))
-        )
+        items[key] = spliced(old, splices) if type(old) is str else like(old, spliced(text_of(old) or "", splices))
     removes = False
     for key, new in edits.values.items():
         removes = removes or new is REMOVE

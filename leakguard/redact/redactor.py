@@ -43,6 +43,8 @@ class Redactor:
             if choice.action != "keep" or not rule.built_in
         }
         self._withholds_media = policy.pass_unread == "none"
+        self.is_uniform = any(action.takes_response and action.finished for action in self.actions.values())
+        """Whether a finding anywhere may put one reply in place of the whole response."""
         weights = {rule: action.strictness for rule, action in self.actions.items()}
         self.scanner = Scanner(policy, weights, vocabulary, registry, counts=False)
 
@@ -60,9 +62,7 @@ class Redactor:
         """For a piece of a stream, `settled` is the length of the context that stands before it in its text."""
         document = scan(self.scanner, response, known, exemption, matches)
         if document.unread and self._withholds_media:
-            raise Withheld(
-                "the response holds a file that cannot be read, and the policy has `pass_unread: none`"
-            )
+            raise Withheld("the response holds a file that cannot be read, and the policy has `pass_unread: none`")
         if not (document.hits or document.unpacked):
             return Outcome(document.root.items[0], [], known)
         acted_on: list[Hit] = []

@@ -86,9 +86,7 @@ def _above(box: Box, levels: int) -> Box:
     return box
 
 
-def _answer(
-    box: Box, steps: Sequence[str], part: Any, boxes: dict[tuple[Box, Any], Box]
-) -> tuple[Box | None, Any]:
+def _answer(box: Box, steps: Sequence[str], part: Any, boxes: dict[tuple[Box, Any], Box]) -> tuple[Box | None, Any]:
     step, *rest = steps
     if (step == EACH) != (type(box.items) is list):
         return None, None
@@ -96,12 +94,6 @@ def _answer(
         name = spelt_in(box.items, step)
         is_answer = type(box.items.get(name)) is str and not box.items.get("thought")
         return (box, name) if is_answer else (None, None)
-    keys = (
-        [spelt_in(box.items, step)]
-        if step != EACH
-        else [part]
-        if type(part) is int
-        else range(len(box.items))
-    )
+    keys = [spelt_in(box.items, step)] if step != EACH else [part] if type(part) is int else range(len(box.items))
     found = (_answer(boxes[box, key], rest, part, boxes) for key in keys if (box, key) in boxes)
     return next((answer for answer in found if answer[0]), (None, None))

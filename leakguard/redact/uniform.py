@@ -37,16 +37,12 @@ def _provider_reply(body: Any, reply: str, formats: Formats) -> dict[str, Any] |
     kept = {}
     for key, value in body.items():
         shape = known.root.children.get(key)
-        if type(value) is bool or (
-            shape and shape.form and shape.form(value) and not isinstance(value, list)
-        ):
+        if type(value) is bool or (shape and shape.form and shape.form(value) and not isinstance(value, list)):
             kept[key] = _zeroed(value) if key.endswith(("count", "duration")) else value
         elif shape and shape.is_counts:
             kept[key] = _zeroed(value)
     return kept | {
-        spelt_in(body, key): value
-        for key, value in template.items()
-        if body.get(spelt_in(body, key)) is not None
+        spelt_in(body, key): value for key, value in template.items() if body.get(spelt_in(body, key)) is not None
     }
 
 
@@ -62,6 +58,4 @@ def _zeroed(counts: Any) -> Any:
 def _text_field(model: Any, items: dict[str, Any]) -> str:
     """Chosen by the class alone: a choice by value would differ between "found" and "not found"."""
     declared = getattr(type(model), "model_fields", items)
-    return next(
-        (name for name in ("message", "reply", "text", "content") if name in declared), next(iter(declared))
-    )
+    return next((name for name in ("message", "reply", "text", "content") if name in declared), next(iter(declared)))

@@ -32,9 +32,7 @@ class Allowance:
 
     def ground(self, hit: Hit, context: Context) -> Ground | None:
         spec = self._spec
-        if (spec.classes or spec.rules) and not (
-            hit.rule.category in spec.classes or hit.rule.id in spec.rules
-        ):
+        if (spec.classes or spec.rules) and not (hit.rule.category in spec.classes or hit.rule.id in spec.rules):
             return None
         if self._tools and (hit.box.tool(hit.key) or context.tool) not in self._tools:
             return None
@@ -97,7 +95,5 @@ def _has(actual: object, wanted: object) -> bool:
     held = actual if isinstance(actual, list | tuple | set | frozenset) else [actual]
     choices = wanted if isinstance(wanted, list) else [wanted]
     return any(
-        one == choice and isinstance(one, bool) == isinstance(choice, bool)
-        for one in held
-        for choice in choices
+        one == choice and isinstance(one, bool) == isinstance(choice, bool) for one in held for choice in choices
     )

@@ -8,7 +8,7 @@ from leakguard import limits
 from leakguard.errors import Withheld
 from leakguard.findings import Kind
 from leakguard.formats import Shape
-from leakguard.formats.forms import is_media, spelt_by
+from leakguard.formats.forms import is_embedding, is_media, spelt_by
 from leakguard.formats.shapes import EACH
 from leakguard.scan import jsontext, overlap
 from leakguard.scan.fields import PLAIN_KEY, Key
@@ -34,6 +34,7 @@ from leakguard.scan.text import Matches, outside
 
 _START = itemgetter(0)
 _SHORTEST_FILE = 32
+_LONGEST_READ_VECTOR = 63
 _BY_PATH = Key(rules=None)
 
 
@@ -149,11 +150,7 @@ class Document:
                     continue
             if is_object:
                 key = described.get(step) or self._describe(box, step)
-                if (
-                    aliases
-                    and step in aliases
-                    and self._covers(self._describe(box, aliases[step]), box, step, value)
-                ):
+                if aliases and step in aliases and self._covers(self._describe(box, aliases[step]), box, step, value):
                     continue
             if value is None or (key is not PLAIN_KEY and self._covers(key, box, step, value)):
                 continue
@@ -166,7 +163,7 @@ class Document:
                 places.append((box, step))
             elif sort is dict or sort is list:
                 items[step] = value = value.copy()
-                if value:
+                if value and not (sort is list and len(value) > _LONGEST_READ_VECTOR and is_embedding(value)):
                     self._visit(Box(value, box, step, box.host, shape), depth + 1)
             elif sort is float or (sort is int and -(10**30) < value < 10**30):
                 texts.append(str(value))
@@ -218,11 +215,7 @@ class Document:
             return False
         if type(value) is not str:
             value = plain(value)
-        hits = [
-            Hit(rule, value, Via.FIELD, box, step)
-            for rule in rules
-            if scanner.fields.shows_something(value, rule)
-        ]
+        hits = [Hit(rule, value, Via.FIELD, box, step) for rule in rules if scanner.fields.shows_something(value, rule)]
         if len(hits) > 1 and not scanner.counts:
             hits = overlap.own_first(hits)
         if hits and self._exemption:
@@ -248,9 +241,7 @@ class Document:
         depth = 0
         while pending:
             depth += 1
-            matches = matches or find(
-                texts[pending.start : pending.stop], split_json=depth <= limits.MAX_JSON_IN_JSON
-            )
+            matches = matches or find(texts[pending.start : pending.stop], split_json=depth <= limits.MAX_JSON_IN_JSON)
             self._keep(matches, pending)
             if not matches.json:
                 return
@@ -299,9 +290,7 @@ class Document:
 
     def _find_copies(self, known: Known) -> None:
         texts = self._texts
-        if self._objects and known.may_be_in(
-            "\n".join(map(str, {key for box in self._objects for key in box.items}))
-        ):
+        if self._objects and known.may_be_in("\n".join(map(str, {key for box in self._objects for key in box.items}))):
             self._queue_keys(known)
         if len(texts) == 1 or known.may_be_in("\n".join(texts)):
             for index, text in enumerate(texts):
@@ -333,9 +322,7 @@ class Document:
         """Turn one text's matches into hits that do not overlap."""
         scanner, text, (box, step) = self._scanner, self._texts[index], self._places[index]
         offset, in_key = self._pieces.get(index, (0, False))
-        hits = [
-            Hit(rule, value, via, box, step, start, end, in_key) for start, end, rule, value, via in spans
-        ]
+        hits = [Hit(rule, value, via, box, step, start, end, in_key) for start, end, rule, value, via in spans]
         if len(hits) > 1 and not scanner.counts:
             hits = overlap.own_first(hits)
         exempt: list[Hit] = []

@@ -141,9 +141,7 @@ class Fields:
         return not all(map(self._matcher.marks.is_blank, leaves(value)))
 
     def _named_by_neighbour(self, box: Box) -> tuple[Meaning, ...]:
-        names = [
-            item for key, item in box.items.items() if type(item) is str and joined(str(key)) in NAME_KEYS
-        ]
+        names = [item for key, item in box.items.items() if type(item) is str and joined(str(key)) in NAME_KEYS]
         found = (meaning for name in names if len(name) < 80 for meaning in self._meanings(name))
         return tuple(meaning for meaning in found if not meaning.needs_company)
 

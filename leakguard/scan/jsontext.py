@@ -23,10 +23,8 @@ OBJECT = re.compile(r'\{(?=\s*+"(?:[^"\\]|\\.){0,500}+"\s*+:)')
 _ARRAY = re.compile(r'\n[ \t\ufeff]*+\[(?=\s*+["\d{\[-])')
 OPENER = re.compile(rf"{OBJECT.pattern}|(?:\A|(?<=\n)){_ARRAY.pattern[2:]}")
 CUE = r"% *\."
-"""In the prefilter's alphabet: fires where an object may open. Other JSON reads the same as prose until it is edited."""
-_ESCAPE = re.compile(
-    r'\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]'
-)
+"""In the prefilter's alphabet: fires where an object may open. Other JSON reads like prose until edited."""
+_ESCAPE = re.compile(r'\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]')
 _WHOLE_STRING = re.compile(r'\s*+("(?=[^"\n]*\\)(?:[^"\\\n]++|\\.)*+")\s*+')
 
 

@@ -76,9 +76,7 @@ class Known:
         elif rule.category in ("identity", None) and " " in value and _PERSON.fullmatch(value):
             for part in value.split():
                 squashed = squash(part)
-                if (part[0].isupper() and self._is_telling(squashed, rule)) or self._is_name_and_word(
-                    part, rule
-                ):
+                if (part[0].isupper() and self._is_telling(squashed, rule)) or self._is_name_and_word(part, rule):
                     self.needles.setdefault(squashed, (rule, part))
 
     def fragments(self, rule: Rule) -> "Known":
@@ -159,11 +157,7 @@ class Known:
         for needle in present:
             rule, value = self.needles[needle]
             written = value.lower()
-            if (
-                needle in self._common
-                or lowered.count(written) != whole.count(needle)
-                or not _is_trimmed(written)
-            ):
+            if needle in self._common or lowered.count(written) != whole.count(needle) or not _is_trimmed(written):
                 return self._find_regrouped(text)
             start = lowered.find(written)
             while start >= 0:
@@ -188,9 +182,7 @@ class Known:
                 gaps = [words[index + 1].start() - words[index].end() for index in range(first, last)]
                 start, end = words[first].start(), words[last].end()
                 if squashed[offset : offset + length] in self._common:
-                    holds: object = text[start:end] == entry[1] and _IN_SENTENCE.search(
-                        text, max(0, start - 3), start
-                    )
+                    holds: object = text[start:end] == entry[1] and _IN_SENTENCE.search(text, max(0, start - 3), start)
                 else:
                     holds = _is_copy(text[start:end], entry[1], gaps)
                 if holds:

@@ -122,9 +122,7 @@ class Labels:
         separator = terms["label-separator"]
         if meaning.tier is Tier.HINT:
             return f"(?:{separator}|{terms['label-short-link']}){terms['value-opener']}(?P<value>{value})"
-        entries = (
-            f"{terms['quoted-value']}|{terms['element-value']}|{terms['value-opener']}(?P<value>{entry})"
-        )
+        entries = f"{terms['quoted-value']}|{terms['element-value']}|{terms['value-opener']}(?P<value>{entry})"
         links = f"{separator}|{terms['label-short-link']}|{terms['label-long-link']}"
         return f"{separator}(?:{entries})|(?:{links}){terms['value-opener']}(?P<value>{value})"
 

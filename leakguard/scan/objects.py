@@ -83,12 +83,8 @@ def unpack(value: Any) -> Unpacked:
     if isinstance(value, list | tuple | set | frozenset | deque):
         return Unpacked(list(value), type(value))
     if isinstance(value, Enum):
-        return Unpacked(
-            [value.value], lambda items: value if items == [value.value] else next(iter(items), None)
-        )
-    raise Withheld(
-        f"a value of type {type(value).__name__} cannot be read; convert it to text or a dict first"
-    )
+        return Unpacked([value.value], lambda items: value if items == [value.value] else next(iter(items), None))
+    raise Withheld(f"a value of type {type(value).__name__} cannot be read; convert it to text or a dict first")
 
 
 def plain(value: Any, depth: int = 0) -> Any:
@@ -126,9 +122,7 @@ def _decode(data: bytes | bytearray) -> str:
     try:
         text = data.decode()
     except UnicodeDecodeError as error:
-        raise Withheld(
-            f"the bytes are not UTF-8 text (at offset {error.start}), so they cannot be read"
-        ) from None
+        raise Withheld(f"the bytes are not UTF-8 text (at offset {error.start}), so they cannot be read") from None
     if "\0" in text:
         raise Withheld("the bytes hold a NUL, so they are binary or UTF-16; only UTF-8 text can be read")
     return text
@@ -165,12 +159,8 @@ def _unpack_model(model: BaseModel) -> Unpacked:
             object.__setattr__(clone, "__pydantic_extra__", rest)
         for name, before in computed.items():
             if items.get(name) != before and getattr(clone, name) == before:
-                raise Withheld(
-                    "a computed field holds a finding and cannot be edited; filter model_dump() instead"
-                )
+                raise Withheld("a computed field holds a finding and cannot be edited; filter model_dump() instead")
         return clone
 
-    aliases = {
-        name: alias for name, info in declared.items() if (alias := info.serialization_alias or info.alias)
-    }
+    aliases = {name: alias for name, info in declared.items() if (alias := info.serialization_alias or info.alias)}
     return Unpacked({**model.__dict__, **(extra or {}), **computed}, rebuild, aliases)

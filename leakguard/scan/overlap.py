@@ -31,9 +31,7 @@ def split_exempt(hits: list[Hit], exemption: Exemption) -> tuple[list[Hit], list
 
     def stands(hit: Hit) -> bool:
         nearest = bisect_right(starts, hit.start)
-        return not any(
-            _shelters(other, grounds[other], hit) for other in exempt[max(0, nearest - 8) : nearest]
-        )
+        return not any(_shelters(other, grounds[other], hit) for other in exempt[max(0, nearest - 8) : nearest])
 
     return (
         [hit for hit in hits if hit not in grounds and stands(hit)],

@@ -151,11 +151,7 @@ _CONTROL = re.compile(r"[\0-\x08\x0e-\x1f\x7f]")
 def encoded_runs(text: str, places: list[int]) -> Iterator[View]:
     end = -1
     for place in places:
-        if (
-            place > end
-            and (before := _RUN_BEFORE.match(text, max(0, end), place))
-            and (run := _RUN.match(text, place))
-        ):
+        if place > end and (before := _RUN_BEFORE.match(text, max(0, end), place)) and (run := _RUN.match(text, place)):
             end = run.end()
             # The run may follow a path or a prefix, whose slashes and dashes are base64 too.
             for start in {before.start(): None, before.start("word"): None}:

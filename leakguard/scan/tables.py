@@ -49,9 +49,7 @@ class Table:
     @property
     def cells(self) -> Iterator[tuple[int, int, int]]:
         """Each value's column, start and end."""
-        return (
-            (column, *cell) for _, row in self._rows for column, cell in enumerate(row) if cell[0] < cell[1]
-        )
+        return ((column, *cell) for _, row in self._rows for column, cell in enumerate(row) if cell[0] < cell[1])
 
 
 def under_header(text: str, name_end: int) -> Table | None:

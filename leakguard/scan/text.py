@@ -67,9 +67,7 @@ class TextMatcher:
         for literal in literals:
             meanings = self.labels.literals.get(literal, ())
             self.signals.append((numbers.get(literal, ()), meanings, self.labels.reach_of(meanings)))
-        self._untriggered = [
-            number for number, (_, pattern) in enumerate(self.patterns) if not pattern.trigger
-        ]
+        self._untriggered = [number for number, (_, pattern) in enumerate(self.patterns) if not pattern.trigger]
         self.reads_everything = bool(self._untriggered or self.detectors or self.labels.has_other_scripts)
 
     def find_in(self, text: str) -> Matches:
@@ -85,11 +83,7 @@ class TextMatcher:
             raise Withheld(f"the response has more than {limits.MAX_TEXT:,} characters of text")
         folds: dict[int, View] = {}
         if not joined.isascii():
-            folds = {
-                i: view
-                for i, text in enumerate(texts)
-                if not text.isascii() and (view := spelling.folded(text))
-            }
+            folds = {i: view for i, text in enumerate(texts) if not text.isascii() and (view := spelling.folded(text))}
             if folds:
                 texts = [folds[index].text if index in folds else text for index, text in enumerate(texts)]
                 joined = "\n".join(texts)
@@ -150,9 +144,8 @@ class TextMatcher:
                     ends[number].append(end - 1)
                 else:
                     ends[number] = [end - 1]
-            if not index and split_json:
-                if jsontext.OBJECT.match(text, text.rfind("{", 0, end)):
-                    return None
+            if not index and split_json and jsontext.OBJECT.match(text, text.rfind("{", 0, end)):
+                return None
         if self.labels.has_other_scripts and not text.isascii():
             names = sorted(names + self.labels.ends_in_other_scripts(text), key=lambda name: name[0])
         spans = self.labels.find(text, names) if names else []
@@ -204,6 +197,4 @@ def _by_text(texts: Sequence[str], hits: Hits) -> dict[int, Hits]:
 def outside(spans: list[Span], marks: list[tuple[int, int]]) -> list[Span]:
     """Drop matches inside a placeholder or token."""
     starts = [start for start, _ in marks]
-    return [
-        span for span in spans if not ((n := bisect_right(starts, span[0])) and span[1] <= marks[n - 1][1])
-    ]
+    return [span for span in spans if not ((n := bisect_right(starts, span[0])) and span[1] <= marks[n - 1][1])]

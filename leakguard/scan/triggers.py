@@ -180,9 +180,7 @@ def _runs(slots: list[Slot], first: int, opening: list[Slot]) -> Iterator[Piece]
                 continue
             edge = _edge(_barred(_looks(slots[index + 1 :]), slot, before=False))
             if edge and edge.options:
-                yield Piece(
-                    [[*run, edge]], odds * edge.odds / 2, size * len(edge.options), least + 1, most + 1
-                )
+                yield Piece([[*run, edge]], odds * edge.odds / 2, size * len(edge.options), least + 1, most + 1)
 
 
 def _looks(slots: Iterable[Slot]) -> list[Slot]:
@@ -228,17 +226,13 @@ def _repeated(once: list[Slot], least: int, most: float) -> Iterator[Slot]:
         yield from [_either([[], once])] * int(most - turns)
     else:
         widest = sum(slot.most for slot in once)
-        yield Slot(
-            None, sum(slot.least for slot in once) * (least - turns), widest and widest * (most - turns)
-        )
+        yield Slot(None, sum(slot.least for slot in once) * (least - turns), widest and widest * (most - turns))
 
 
 def _either(branches: list[list[Slot]]) -> Slot:
     least = min(sum(slot.least for slot in branch) for branch in branches)
     most = max(sum(slot.most for slot in branch) for branch in branches)
-    sizes = [
-        math.prod(len(slot.options) if slot.options else math.inf for slot in branch) for branch in branches
-    ]
+    sizes = [math.prod(len(slot.options) if slot.options else math.inf for slot in branch) for branch in branches]
     if sum(sizes) > _MOST_LITERALS:
         return Slot(None, least, most)
     options = tuple(dict.fromkeys(text for branch in branches for text in _spelt(branch)))
@@ -256,6 +250,4 @@ def _symbols(symbols: frozenset[str]) -> Slot:
     options = [chr(ord(letter) + _CASELESS) for letter in sorted(both_cases)]
     options += sorted(symbol for symbol in symbols if symbol.lower() not in both_cases)
     # Words end, so even the widest class without the space is unlikely to go on for long.
-    return Slot(
-        tuple(options), 1, 1, min(1.0 if " " in symbols else 0.55, sum(_ODDS[option] for option in options))
-    )
+    return Slot(tuple(options), 1, 1, min(1.0 if " " in symbols else 0.55, sum(_ODDS[option] for option in options)))

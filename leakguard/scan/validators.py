@@ -107,6 +107,4 @@ def _stdnum_modules() -> list[str]:
     assert spec and spec.origin
     folder = Path(spec.origin).parent
     files = [*folder.glob("[a-z]*.py"), *folder.glob("[a-z]*/[a-z]*.py")]
-    return [
-        f"stdnum{str(file)[len(str(folder)) : -3]}".replace("\\", ".").replace("/", ".") for file in files
-    ]
+    return [f"stdnum{str(file)[len(str(folder)) : -3]}".replace("\\", ".").replace("/", ".") for file in files]

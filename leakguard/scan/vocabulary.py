@@ -10,9 +10,7 @@ from leakguard.policy.names import joined, words
 
 _LONGEST_NAME = 7
 # `email_2`, `phoneValue` and `ssn_plain` hold the same thing as `email`, `phone` and `ssn`.
-_NEUTRAL_ENDINGS = frozenset(
-    {"value", "values", "raw", "plain", "plaintext", "str", "string", "list", "formatted"}
-)
+_NEUTRAL_ENDINGS = frozenset({"value", "values", "raw", "plain", "plaintext", "str", "string", "list", "formatted"})
 
 
 class Tier(Enum):

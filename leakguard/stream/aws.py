@@ -49,8 +49,7 @@ class AwsFrames(Framing):
         end = _PRELUDE.size + _PRELUDE.unpack_from(raw)[1]
         written = dict(_headers(raw[_PRELUDE.size : end]))
         headers = {
-            name: value if name.endswith("-type") else self._filter_text(value)
-            for name, value in written.items()
+            name: value if name.endswith("-type") else self._filter_text(value) for name, value in written.items()
         }
         payload, is_changed = parsed(decoded(raw[end:-4]) or "{}")
         if type(payload) is not dict:
@@ -59,9 +58,7 @@ class AwsFrames(Framing):
         data = {name: payload}
         if name == "chunk" and "bytes" in payload:
             # InvokeModel wraps each of the model's own events.
-            envelope = {
-                key: self._filter_text(str(value)) for key, value in payload.items() if key != "bytes"
-            }
+            envelope = {key: self._filter_text(str(value)) for key, value in payload.items() if key != "bytes"}
             data, inner_changed = parsed(decoded(base64.b64decode(payload["bytes"])))
             if data is None:
                 raise Withheld("a chunk of the event stream does not hold JSON")

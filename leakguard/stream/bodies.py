@@ -2,6 +2,7 @@
 
 import codecs
 from email.message import Message
+from functools import lru_cache
 from typing import Protocol
 
 from leakguard import limits
@@ -32,6 +33,7 @@ class Body(Protocol):
     def error(self, message: str) -> bytes: ...
 
 
+@lru_cache(maxsize=256)
 def media_type(content_type: str) -> tuple[str, str]:
     """The type without its parameters, and the charset."""
     header = Message()
@@ -83,9 +85,7 @@ class TextBody:
         return self._encoder.encode(self._text.feed(self._decode(data, final=False)))
 
     def close(self) -> bytes:
-        return self._encoder.encode(
-            self._text.feed(self._decode(b"", final=True)) + self._text.close(), final=True
-        )
+        return self._encoder.encode(self._text.feed(self._decode(b"", final=True)) + self._text.close(), final=True)
 
     def error(self, message: str) -> bytes:
         return b""

@@ -48,9 +48,7 @@ class Outgoing:
 
 
 class Channel:
-    def __init__(
-        self, ledger: Ledger, place: Place, *, is_held: bool = False, is_answer: bool = False
-    ) -> None:
+    def __init__(self, ledger: Ledger, place: Place, *, is_held: bool = False, is_answer: bool = False) -> None:
         self.place, self.is_held, self.is_answer = place, is_held, is_answer
         self.window = ProseWindow(ledger, place, holds_all=is_held)
         self.outgoing = Outgoing(ledger, place)

@@ -76,6 +76,10 @@ class EventFilter:
         for key in list(self._open):
             self._end(key)
 
+    def flush(self) -> list[Event]:
+        self.end_texts()
+        return self.close()
+
     def close(self) -> list[Event]:
         """A provider's text that never ended was cut off, perhaps within a value, so only plain words still leave."""
         for key, channel in list(self._open.items()):
@@ -128,12 +132,7 @@ class EventFilter:
                     del self._answers[next(iter(self._answers))]
         elif channel.parked:
             self._unpark(channel)
-        elif (
-            self.layout is None
-            and text == channel.last_delta
-            and len(text) > 1
-            and channel.window.holds_only_words()
-        ):
+        elif self.layout is None and text == channel.last_delta and len(text) > 1 and channel.window.holds_only_words():
             # The same word in every event is a setting, not a text.
             channel.close()
         channel.last_event = self._number
@@ -175,9 +174,7 @@ class EventFilter:
             if event.data is not None and not event.slots:
                 self._ledger.filter(event.data, may_repeat=True)
         reply = self._ledger.reply
-        answer = next(
-            (channel for channel in channels if channel.is_answer), max(channels, key=_length, default=None)
-        )
+        answer = next((channel for channel in channels if channel.is_answer), max(channels, key=_length, default=None))
         for channel, pieces in zip(channels, released, strict=True):
             held = "".join(before for before, _ in pieces)
             if reply is not None:
@@ -193,10 +190,7 @@ class EventFilter:
                 event
                 for number, event in enumerate(self._queue)
                 if not (
-                    number
-                    and event.slots
-                    and not any(any(slot.output) for slot in event.slots)
-                    and _is_bare(event)
+                    number and event.slots and not any(any(slot.output) for slot in event.slots) and _is_bare(event)
                 )
             )
 
@@ -224,9 +218,7 @@ class EventFilter:
     def _let_past(self, channel: Channel, event: Event) -> bool:
         is_quiet = self._number - channel.last_event > _PATIENCE
         if self.layout is None:
-            if (is_quiet and channel.window.holds_only_words()) or (
-                len(self._queue) > _PATIENCE_UNKNOWN and is_quiet
-            ):
+            if (is_quiet and channel.window.holds_only_words()) or (len(self._queue) > _PATIENCE_UNKNOWN and is_quiet):
                 channel.close()
             return not channel.slots
         if not (is_quiet and self.layout.interleaves) or channel.is_held:
@@ -237,9 +229,7 @@ class EventFilter:
         for waiting in channel.slots:
             waiting.awaited, waiting.is_edited = 0, True
         channel.slots = deque([slot])
-        channel.parked = Event(
-            data, event.frame, is_changed=True, is_carrier=True, layout=event.layout, slots=[slot]
-        )
+        channel.parked = Event(data, event.frame, is_changed=True, is_carrier=True, layout=event.layout, slots=[slot])
         return True
 
     def _unpark(self, channel: Channel) -> None:
@@ -284,17 +274,9 @@ class EventFilter:
             answer = self._answers.get(_outer(indexes)) or next(reversed(self._answers.values()), None)
             if shape.copy:
                 holder[key], event.is_changed = shape.copy.becomes, True
-            elif (
-                shape.offsets
-                and answer
-                and answer.splices
-                and type(holder[key]) is dict
-                and not self._repeats(event)
-            ):
+            elif shape.offsets and answer and answer.splices and type(holder[key]) is dict and not self._repeats(event):
                 changes = moved(holder[key], shape.offsets, "".join(answer.original), answer.splices)
-                holder[key].update(
-                    {name: Checked(new) if type(new) is str else new for name, new in changes.items()}
-                )
+                holder[key].update({name: Checked(new) if type(new) is str else new for name, new in changes.items()})
                 event.is_changed = True
 
     def _repeats(self, event: Event) -> bool:

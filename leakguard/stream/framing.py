@@ -121,11 +121,7 @@ class ServerSentEvents(Framing):
         text = decoded(raw)
         if usual := self._USUAL.fullmatch(text):
             head, payload, tail = usual.groups()
-            return (
-                Event(None, (raw, head, tail, False))
-                if payload == self.END
-                else _content(payload, raw, head, tail)
-            )
+            return Event(None, (raw, head, tail, False)) if payload == self.END else _content(payload, raw, head, tail)
         return self._unusual_event(text, raw)
 
     def _unusual_event(self, text: str, raw: bytes) -> Event:
@@ -170,9 +166,7 @@ class Array(Framing):
 
     def split(self, data: bytes) -> Iterator[Event]:
         self._unread += len(data)
-        return (
-            super().split(data) if b"}" in data or self._unread > limits.MAX_EVENT_BYTES else self._wait(data)
-        )
+        return super().split(data) if b"}" in data or self._unread > limits.MAX_EVENT_BYTES else self._wait(data)
 
     def _wait(self, data: bytes) -> Iterator[Event]:
         self._buffer += data
@@ -205,11 +199,7 @@ class Array(Framing):
     def join(self, event: Event) -> bytes:
         raw, head, _ = event.frame
         self._has_written = True
-        return (
-            ((",\n" if event.is_carrier else head) + _written(event)).encode()
-            if event.is_changed
-            else bytes(raw)
-        )
+        return ((",\n" if event.is_carrier else head) + _written(event)).encode() if event.is_changed else bytes(raw)
 
     def error(self, name: str | None, data: Any) -> bytes:
         return f"{',' if self._has_written else '['}{dumped(data)}]".encode()

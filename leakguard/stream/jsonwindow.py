@@ -38,8 +38,8 @@ class Window(Protocol):
 
 def changed_part(before: str, after: str) -> tuple[int, int, str]:
     """The one splice that turns `before` into `after`."""
-    head = len(commonprefix([before, after]))  # noqa: RUF071
-    tail = len(commonprefix([before[head:][::-1], after[head:][::-1]]))  # noqa: RUF071
+    head = len(commonprefix([before, after]))
+    tail = len(commonprefix([before[head:][::-1], after[head:][::-1]]))
     return head, len(before) - tail, after[head : len(after) - tail]
 
 
@@ -75,9 +75,7 @@ class JsonWindow:
         self._waiting_size += len(text)
         if not self._awaits_quote or '"' in text:
             self._take_waiting()
-            while self.rest is None and (
-                self._read_string(released) if self._string else self._read_token(released)
-            ):
+            while self.rest is None and (self._read_string(released) if self._string else self._read_token(released)):
                 pass
         if len(self._text) + self._waiting_size > limits.MAX_HELD:
             raise Withheld(f"a stream would have to hold more than {limits.MAX_HELD:,} characters of JSON")
@@ -150,14 +148,9 @@ class JsonWindow:
     def _finish_value(self, end: int, string: str | None, released: list[Release]) -> None:
         self._position = self._readable = end
         if self._frames and (frame := self._frames[-1]).key is not None:
-            if (
-                len(frame.neighbours) < _MOST_NEIGHBOURS
-                and not self._ledger.openers.matcher.find([frame.key]).spans
-            ):
+            if len(frame.neighbours) < _MOST_NEIGHBOURS and not self._ledger.openers.matcher.find([frame.key]).spans:
                 is_name = string and len(string) < 80 and joined(frame.key) in NAME_KEYS
-                frame.neighbours[frame.key] = (
-                    jsontext.decode_string(string[1:-1]) if string and is_name else None
-                )
+                frame.neighbours[frame.key] = jsontext.decode_string(string[1:-1]) if string and is_name else None
             frame.key, frame.has_colon = None, False
         if self._held_until is None or len(self._frames) <= self._held_until:
             self._held_until = None
@@ -173,18 +166,14 @@ class JsonWindow:
         if piece:
             output = self._ledger.filter_text(outline + piece, self._place)
             if not output.startswith(outline):
-                outline = commonprefix(
-                    [output, self._ledger.filter_text(outline, self._place, is_trial=True)]
-                )
+                outline = commonprefix([output, self._ledger.filter_text(outline, self._place, is_trial=True)])
             output = output[len(outline) :]
             if self._last_out in ("{", "[") and output.lstrip().startswith(","):
                 # The members before this one were removed.
                 output = output.lstrip()[1:].lstrip()
             self._last_out = output.rstrip()[-1:] or self._last_out
             released.append((piece, output))
-        self._outline = "".join(map(_outline_of, self._frames[:-1])) + "".join(
-            map(_last_outline_of, self._frames[-1:])
-        )
+        self._outline = "".join(map(_outline_of, self._frames[:-1])) + "".join(map(_last_outline_of, self._frames[-1:]))
 
     def _end(self, released: list[Release]) -> bool:
         if not (self._outline or released or self._readable):

@@ -99,9 +99,7 @@ def _follow(holder: dict[str, Any], node: _Node, indexes: Indexes, sort: str, fo
 
 def _indexes(holder: dict[str, Any]) -> Indexes:
     return tuple(
-        (key, holder[key])
-        for key in INDEX_KEYS
-        if type(holder.get(key)) in (int, str) or holder.get(key) is True
+        (key, holder[key]) for key in INDEX_KEYS if type(holder.get(key)) in (int, str) or holder.get(key) is True
     )
 
 
@@ -116,12 +114,11 @@ def every_text(value: Any, steps: tuple[str | int, ...] = (), indexes: Indexes =
         raise too_deep()
     is_object = type(value) is dict
     indexes += _indexes(value) if is_object else ()
+    key: Any
     for key, item in value.items() if is_object else enumerate(value):
         step = key if is_object else 0
         if type(item) in (dict, list):
-            yield from every_text(
-                item, (*steps, step), indexes if is_object or not key else (*indexes, ("", key))
-            )
+            yield from every_text(item, (*steps, step), indexes if is_object or not key else (*indexes, ("", key)))
         elif type(item) is str and not (is_object and is_id(item) and _PROTOCOL_NAME.fullmatch(key)):
             yield (
                 Role("delta", whole=(*steps, step)),
@@ -131,12 +128,11 @@ def every_text(value: Any, steps: tuple[str | int, ...] = (), indexes: Indexes =
             )
 
 
-def special_places(
-    holder: Any, shape: Shape, indexes: Indexes = ()
-) -> Iterator[tuple[Shape, Any, Any, Indexes]]:
+def special_places(holder: Any, shape: Shape, indexes: Indexes = ()) -> Iterator[tuple[Shape, Any, Any, Indexes]]:
     """The second copies and citations of an event."""
     is_object = type(holder) is dict
     indexes += _indexes(holder) if is_object else ()
+    key: Any
     for key, item in list(holder.items() if is_object else enumerate(holder)):
         if item and (inner := shape.children.get(key if is_object else EACH)):
             if inner.copy or inner.offsets:

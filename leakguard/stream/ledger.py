@@ -61,9 +61,7 @@ class Ledger:
         self._counted_once: set[object] = set()
         self.reply: str | None = None
         """What `uniform` puts in place of the whole response, once it has a finding."""
-        self.is_uniform = any(
-            action.takes_response and action.finished for action in redactor.actions.values()
-        )
+        self.is_uniform = redactor.is_uniform
 
     @property
     def has_removed(self) -> bool:
@@ -144,7 +142,8 @@ class Ledger:
         known = self._counter.knowing(self._hits, self._counted) if self._hits and pending else self._counted
         for output, tool, may_repeat in pending:
             found = self._counter.count(output, (), known, self._exemption(tool))
-            for mine, new in zip(self._count[:3], found[:3], strict=True):
+            pairs: Any = zip(self._count[:3], found[:3], strict=True)
+            for mine, new in pairs:
                 fresh = [item for item in new if not (may_repeat and item in self._counted_once)]
                 mine += fresh[: limits.MAX_STREAM_FINDINGS - len(mine)]
                 if may_repeat and len(self._counted_once) < limits.MAX_STREAM_FINDINGS:

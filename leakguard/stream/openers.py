@@ -16,7 +16,7 @@ from leakguard.scan.vocabulary import Meaning
 _MOST_TURNS = 9
 """A longer repeat of one class that cannot cross a space is followed as if it had no bound."""
 _LONGEST_REPEAT = 80
-_MOST_STATES = 20_000
+_MOST_STATES = 50_000
 _BASE64_LINES = r"[A-Za-z0-9+/]{30,}(?:\r?\n[A-Za-z0-9+/]+)+."
 _DONE = -1
 
@@ -24,11 +24,14 @@ _DONE = -1
 class State(dict[str, "State"]):
     """Maps each next character to the next state."""
 
-    __slots__ = ("_openers", "_seeds", "is_open", "places")
+    __slots__ = ("_openers", "_seeds", "carried", "has_matched", "is_open", "places")
 
     def __init__(self, openers: "Openers", places: frozenset[int], seeds: bool) -> None:
         self._openers, self.places, self._seeds = openers, places, seeds
-        self.is_open = bool(places)
+        self.has_matched = _DONE in places
+        """Whether a match may have ended in this word."""
+        self.is_open = len(places) > self.has_matched
+        self.carried: State | None = None
 
     def __missing__(self, char: str) -> "State":
         if char > OTHER:
@@ -36,9 +39,10 @@ class State(dict[str, "State"]):
         following = self[char] = self._openers.after(self.places, char, self._seeds)
         return following
 
-    def unseeded(self) -> "State":
-        """The same matches, with no new ones beginning."""
-        return self._openers.state(self.places, seeds=False)
+    def carry(self) -> "State":
+        """The matches that go on into the next word, with no new ones beginning."""
+        self.carried = self._openers.state(self.places - {_DONE}, seeds=False)
+        return self.carried
 
 
 class Openers:
@@ -52,25 +56,19 @@ class Openers:
         self.holds_all = False
         """Whether a pattern is too unusual to follow, so that nothing is sure before the end."""
         starts = [
-            self._build(parse(source), _DONE)
-            for source in (_BASE64_LINES, OPENER.pattern.replace("\\ufeff", ""))
+            self._build(parse(source), _DONE) for source in (_BASE64_LINES, OPENER.pattern.replace("\\ufeff", ""))
         ]
         for _, pattern in matcher.patterns:
             # A context word may come after the value.
             reach = CONTEXT_REACH + 2 + max(map(len, pattern.context)) if pattern.context else 0
             try:
-                starts.append(
-                    self._build(parse(pattern.source), self._build(parse(f"(?s:.){{{reach}}}"), _DONE))
-                )
+                starts.append(self._build(parse(pattern.source), self._build(parse(f"(?s:.){{{reach}}}"), _DONE)))
             except Unsupported:
                 self.holds_all = True
-        self._seeds = self._closure(starts)
-        self._seeded: dict[str, frozenset[int]] = {}
-
-    @property
-    def start(self) -> State:
+        self._seeds = self._closure(starts) - {_DONE}
+        self.start = self.state(frozenset(), seeds=True)
         """The state in which a match may begin at every character."""
-        return self.state(frozenset(), seeds=True)
+        self._seeded: dict[str, frozenset[int]] = {}
 
     def tail(self, meaning: Meaning) -> State | None:
         """The state just after a name; None if its value's pattern cannot be followed."""
@@ -90,12 +88,13 @@ class Openers:
                 if len(self._states) > _MOST_STATES:
                     for old in self._states.values():
                         old.clear()
+                    self.start.clear()
                     self._states.clear()
                 state = self._states[places, seeds] = State(self, places, seeds)
         return state
 
     def after(self, places: frozenset[int], char: str, seeds: bool) -> State:
-        following = self._step(places, char)
+        following = self._step(places - {_DONE}, char) | (places & {_DONE})
         if seeds:
             if char not in self._seeded:
                 self._seeded[char] = self._step(self._seeds, char)
@@ -107,13 +106,14 @@ class Openers:
 
     def _closure(self, places: Iterable[int]) -> frozenset[int]:
         """The places that read a character, of those reached from these without reading one."""
-        seen, pending = {_DONE}, list(places)
+        seen: set[int] = set()
+        pending = list(places)
         while pending:
             if (place := pending.pop()) not in seen:
                 seen.add(place)
-                if self._reads[place] is None:
+                if place != _DONE and self._reads[place] is None:
                     pending += self._next[place]
-        return frozenset(place for place in seen if place != _DONE and self._reads[place] is not None)
+        return frozenset(place for place in seen if place == _DONE or self._reads[place] is not None)
 
     def _place(self, reads: frozenset[str] | None, following: list[int]) -> int:
         self._reads.append(reads)

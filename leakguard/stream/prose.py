@@ -4,11 +4,14 @@ It decides word by word, so what it releases does not depend on how the text was
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 
 from leakguard import limits
 from leakguard.errors import Withheld
 from leakguard.scan import jsontext, spelling, tables
+from leakguard.scan.known import Known
 from leakguard.scan.text import ESCAPES
 from leakguard.scan.vocabulary import Meaning
 from leakguard.stream.jsonwindow import JsonWindow, Release
@@ -19,7 +22,7 @@ from leakguard.stream.openers import State
 _BREAKS = " \t\n,\u0e00-\u0e7f\u3001-\u30ff\u3400-\u9fff"
 _WORD = re.compile(f"[^{_BREAKS}]*+[{_BREAKS}]")
 _ANY_BREAK = re.compile(f"[{_BREAKS}]")
-_PLAIN_WORDS = re.compile(r"(?:[^\W\d_]+(?:['’-][^\W\d_]+)?(?:[.!?]*(?:\s|$)|,)|[^\w@+-])*+")
+_PIECE_OF_VALUE = re.compile(r"[\d@]|\w[._%+-]\w*\Z(?<!\.)|\w{20}")
 _CONTEXT = 160
 _TRIGGER_REACH = 64
 _LONGEST_LINE = 2000
@@ -29,9 +32,7 @@ class ProseWindow:
     def __init__(self, ledger: Ledger, place: Place, depth: int = 0, *, holds_all: bool = False) -> None:
         self._ledger, self._place, self._depth = ledger, place, depth
         self._openers, self._matcher = ledger.openers, ledger.openers.matcher
-        self._holds_all = (
-            holds_all or ledger.is_uniform or ledger.openers.holds_all or self._is_private_place()
-        )
+        self._holds_all = holds_all or ledger.is_uniform or ledger.openers.holds_all or self._is_private_place()
         # A detector or a name in another script gives no sign of where it may match.
         self._holds_lines = bool(self._matcher.detectors or self._matcher.labels.has_other_scripts)
         self._unfinished: list[str] = []
@@ -46,8 +47,10 @@ class ProseWindow:
         self._recent = context
         self._open: list[tuple[int, State]] = []
         """Each match that may be going on, with the index in `_held` of the word in which it began."""
+        self._matches: list[tuple[int, int]] = []
+        """The first and last word of each possible match, which leave together."""
         self._last_sign = -1
-        """The index in `_held` of the last word at which the prefilter fired."""
+        """The last word that has to be filtered."""
         self._line_held_from: int | None = None
         self._line, self._line_has_name = "", False
         self._header, self._delimiter, self._rows = "", "", 0
@@ -73,9 +76,7 @@ class ProseWindow:
                 self._unfinished, self._unfinished_size = [], 0
             text = self._feed_words(text, released)
         if self._unfinished_size + self._held_size > limits.MAX_HELD:
-            raise Withheld(
-                f"a stream would have to hold more than {limits.MAX_HELD:,} characters to be sure of them"
-            )
+            raise Withheld(f"a stream would have to hold more than {limits.MAX_HELD:,} characters to be sure of them")
         return released
 
     def close(self) -> list[Release]:
@@ -96,7 +97,7 @@ class ProseWindow:
         """Whether what is held is ordinary words, and not what could be the start of a value."""
         if self._json is not None or self._has_label or self._ledger.known:
             return not (self._json or self._held or self._unfinished)
-        return _PLAIN_WORDS.fullmatch("".join(self._held + self._unfinished)) is not None
+        return _PIECE_OF_VALUE.search("".join(self._held + self._unfinished)) is None
 
     def _feed_words(self, text: str, released: list[Release]) -> str:
         """Take the whole words, and return the rest."""
@@ -118,17 +119,17 @@ class ProseWindow:
         if not word.isascii() and (view := spelling.folded(word)):
             word = view.text
         still_open: list[tuple[int, State]] = []
+        self._open.append((index, self._openers.start))
         for start, state in self._open:
             for char in word:
                 state = state[char]
-            # A later match in the same state would end with this one.
-            if state.is_open and not (still_open and any(state is other for _, other in still_open)):
-                still_open.append((start, state))
-        state = self._openers.start
-        for char in word:
-            state = state[char]
-        if state.is_open:
-            still_open.append((index, state.unseeded()))
+            if state.has_matched:
+                self._note_match(start, index)
+            if state.is_open:
+                state = state.carried if state.carried is not None else state.carry()
+                # A later match in the same state would end with the earlier one.
+                if not still_open or still_open[-1][1] is not state:
+                    still_open.append((start, state))
         self._open = still_open
         recent = self._recent = self._recent[-_TRIGGER_REACH:] + word
         if hits := self._matcher.prefilter.scan(recent):
@@ -137,12 +138,19 @@ class ProseWindow:
             self._may_open_json = True
         self._follow_line(word, index)
 
+    def _note_match(self, start: int, end: int) -> None:
+        while self._matches and self._matches[-1][1] >= start:
+            start = min(start, self._matches.pop()[0])
+        self._matches.append((start, end))
+        self._last_sign = end
+
     def _note_signs(self, hits: Sequence[tuple[int, int]], recent: str, fresh: int, index: int) -> None:
         for end, signal in hits:
             numbers, meanings, _ = self._matcher.signals[signal]
             if end - 1 <= fresh:
                 continue
-            self._last_sign = index
+            if numbers and numbers[0] < 0:
+                self._last_sign = index
             if meanings and end - 2 < len(recent):
                 self._open_values(meanings, recent[end - 2 :], index)
             if ESCAPES in numbers and self._line_held_from is None:
@@ -157,9 +165,11 @@ class ProseWindow:
                 continue
             for char in after:
                 state = state[char]
+            if state.has_matched:
+                self._note_match(index, index)
             if state.is_open:
                 self._has_label = True
-                self._open.append((index, state))
+                self._open.append((index, state.carry()))
 
     def _follow_line(self, word: str, index: int) -> None:
         """A table's rows are held to their ends, and read under their header."""
@@ -188,52 +198,51 @@ class ProseWindow:
         if self._line_held_from is not None:
             count = min(count, self._line_held_from)
         if count and (known := self._ledger.known) is not None:
-            offset = known.open_from("".join(self._held), 0)
-            while count and sum(map(len, self._held[:count])) > offset:
-                count -= 1
+            count = self._before_known(known, count)
+        for first, last in reversed(self._matches):
+            if first < count <= last:
+                count = first
         return count
 
+    def _before_known(self, known: Known, count: int) -> int:
+        text = "".join(self._held)
+        ends = list(accumulate(map(len, self._held)))
+        for start, *_ in known.find(text):
+            self._note_match(bisect_right(ends, start), len(ends) - 1)
+        return min(count, bisect_right(ends, known.open_from(text, 0)))
+
     def _release(self, count: int) -> Release:
-        piece = "".join(self._held[:count])
-        output, context, known = piece, self._context, self._ledger.known
-        if self._last_sign >= 0 or self._matcher.reads_everything or known is not None:
-            count, piece, output = self._filter(count, piece)
-        del self._held[:count]
-        self._held_size = max(0, self._held_size - len(piece))
-        self._last_sign -= count
-        self._open = [(start - count, state) for start, state in self._open]
+        held, context = self._held, self._context
+        output = piece = held[0] if count == 1 else "".join(held[:count])
+        del held[:count]
+        self._held_size = self._held_size - len(piece) if held else 0
+        if self._open:
+            self._open = [(start - count, state) for start, state in self._open]
         if self._line_held_from is not None:
             self._line_held_from -= count
-        if self._last_sign < 0 and not self._open:
-            self._has_label = False
+        if self._last_sign >= 0:
+            output = self._filter(piece)
+            self._last_sign -= count
+            self._matches = [(first - count, last - count) for first, last in self._matches if last >= count]
+        if self._has_label and len(held) <= 1:
+            self._has_label = len(self._open) > 1
         self._context = context[-_CONTEXT:] + piece
         if self._header:
             # The header stays in view for as long as the table goes on.
             kept = context + piece
             start = kept.rfind(self._header[: self._header.index("\n") + 1])
             is_past = start >= 0 and kept.endswith("\n") and len(kept) - start >= len(self._header)
-            self._context = (
-                self._header if is_past and not self._held else kept[max(0, start) :][-8 * _LONGEST_LINE :]
-            )
+            self._context = self._header if is_past and not self._held else kept[max(0, start) :][-8 * _LONGEST_LINE :]
         elif self._line_has_name or "|" in self._line:
             self._context = (context + piece)[-_LONGEST_LINE:]
         return piece, output
 
-    def _filter(self, count: int, piece: str) -> tuple[int, str, str]:
-        """Filter with the held words in view too. A match that reaches into them keeps all of it held."""
-        context, ahead = self._context, "".join(self._held[count:])
+    def _filter(self, piece: str) -> str:
+        context = self._context
         if "{" in context or "[" in context:
             context = jsontext.OPENER.sub(lambda opener: opener[0][:-1] + "(", context)
-        if ahead:
-            whole = context + piece + ahead
-            trial = self._ledger.filter_text(whole, self._place, len(context), is_trial=True)
-            if trial.startswith(context + piece):
-                return count, piece, piece
-            alone = self._ledger.filter_text(context + piece, self._place, len(context), is_trial=True)
-            if not trial.startswith(alone):
-                return 0, "", ""
         output = self._ledger.filter_text(context + piece, self._place, len(context))
-        return count, piece, output[len(context) :] if output.startswith(context) else output
+        return output.removeprefix(context)
 
     def _open_json(self) -> tuple[list[Release], str] | None:
         """If JSON begins in what is held: the releases of the prose before it, and the text from there."""
@@ -244,7 +253,7 @@ class ProseWindow:
             self._may_open_json = "{" in held or "[" in held
             return None
         start = opener.end() - 1 - len(before)
-        self._held, self._last_sign = [held[:start]], 1
+        self._held, self._last_sign = [held[:start]], 0
         released = [self._release(1)] if start else []
         self._start_afresh("")
         self._json = JsonWindow(

@@ -18,9 +18,7 @@ _TYPICAL_EVENT = 300
 
 
 class _Stream(Generic[In, Out]):
-    def __init__(
-        self, ledger: Ledger, feed: Callable[[In], Out], close: Callable[[], Out], nothing: Out
-    ) -> None:
+    def __init__(self, ledger: Ledger, feed: Callable[[In], Out], close: Callable[[], Out], nothing: Out) -> None:
         self._ledger, self._feed, self._close, self._nothing = ledger, feed, close, nothing
         self._is_closed = False
         self.error: Withheld | None = None
@@ -111,6 +109,10 @@ class EventStream(_Stream[Any, list[Any]]):
     def __init__(self, ledger: Ledger) -> None:
         self._events = EventFilter(ledger)
         super().__init__(ledger, self._take, lambda: list(map(_rebuilt, self._events.close())), [])
+
+    def flush(self) -> list[Any]:
+        """End every text here, for a source that has paused and has no event that says so."""
+        return fail_closed(lambda: list(map(_rebuilt, self._events.flush())))
 
     def _take(self, event: Any) -> list[Any]:
         if isinstance(event, BaseModel):

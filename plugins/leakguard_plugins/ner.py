@@ -12,6 +12,7 @@ DEFAULT_MODEL = "dslim/bert-base-NER"
 _WINDOW_OVERLAP = 64
 _WINDOWS_AT_ONCE = 8
 _WORDS = re.compile(r"[^\W\d_]{2}")
+_SURNAME = re.compile(r" [A-ZÀ-Þ][^\W\dA-Z_]{2,}(?![\w:])")
 
 Span = tuple[int, int]
 
@@ -34,9 +35,7 @@ def ner(
     def detect(text: str) -> list[Span]:
         if not _WORDS.search(text):
             return []
-        return _joined(
-            text, sorted({word for word, odds in tagger.words(text, columns) if odds >= threshold})
-        )
+        return _joined(text, sorted({word for word, odds in tagger.words(text, columns) if odds >= threshold}))
 
     return detect
 
@@ -47,16 +46,12 @@ class _Tagger:
             import torch
             from transformers import AutoModelForTokenClassification, AutoTokenizer
         except ImportError as error:
-            raise ValueError(
-                f"{error.name} is not installed; from the checkout, run: pip install '.[ner]'"
-            ) from None
+            raise ValueError(f"{error.name} is not installed; from the checkout, run: pip install '.[ner]'") from None
         self._torch = torch
         self._tokenizer = AutoTokenizer.from_pretrained(name)
         self._model = AutoModelForTokenClassification.from_pretrained(name, use_safetensors=True).eval()
         config = self._model.config
-        self.labels = [
-            re.sub(r"^[BIELSU]-", "", config.id2label[index]) for index in range(config.num_labels)
-        ]
+        self.labels = [re.sub(r"^[BIELSU]-", "", config.id2label[index]) for index in range(config.num_labels)]
         # A fast tokenizer keeps its truncation settings in shared state.
         self._lock = threading.Lock()
 
@@ -73,10 +68,7 @@ class _Tagger:
                 return_tensors="pt",
             )
         for first in range(0, len(windows.encodings), _WINDOWS_AT_ONCE):
-            batch = {
-                name: windows[name][first : first + _WINDOWS_AT_ONCE]
-                for name in ("input_ids", "attention_mask")
-            }
+            batch = {name: windows[name][first : first + _WINDOWS_AT_ONCE] for name in ("input_ids", "attention_mask")}
             with self._torch.inference_mode():
                 odds = self._model(**batch).logits.softmax(-1)[..., columns].sum(-1).tolist()
             for window, row in zip(windows.encodings[first:], odds, strict=False):
@@ -98,7 +90,9 @@ def _joined(text: str, words: list[Span]) -> list[Span]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:
             spans.append((start, end))
-    return [(start, end) for start, end in spans if _WORDS.search(text, start, end)]
+    # Models often tag a first name and miss the unusual surname after it.
+    ends = [surname.end() if (surname := _SURNAME.match(text, end)) else end for _, end in spans]
+    return [(start, end) for (start, _), end in zip(spans, ends, strict=True) if _WORDS.search(text, start, end)]
 
 
 _tagger = cache(_Tagger)
