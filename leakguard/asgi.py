@@ -9,8 +9,8 @@ from typing import Any
 from leakguard.context import Context, using
 from leakguard.errors import Withheld
 from leakguard.guard import Guard
-from leakguard.http import Gate, Head, Reply
-from leakguard.http.gate import MONITORED_BYTES, PARTIAL_REQUEST_HEADERS, Refused
+from leakguard.http.gate import MONITORED_BYTES, PARTIAL_REQUEST_HEADERS, Gate, Refused
+from leakguard.http.reply import Head, Reply
 from leakguard.http.websocket import SocketFilter
 
 Message = MutableMapping[str, Any]

@@ -22,6 +22,7 @@ from leakguard.scan.scanner import Scanner
 from leakguard.scan.vocabulary import Vocabulary
 
 _GRAVITY = {kind: -rank for rank, kind in enumerate(Kind)}
+_ARGUMENTS = ("arguments", "args", "input")
 _FIELD_NAME = re.compile(r"(?!.*\d{4})[A-Za-z_$@][A-Za-z0-9_.:-]{0,63}")
 
 
@@ -91,7 +92,9 @@ class Counter:
 
     def _finding(self, hit: Hit, known: Known, kind: Kind, action: str | None = None) -> Finding:
         span = (hit.start, hit.end) if hit.start >= 0 else None
-        return Finding(hit.rule.id, kind, hit.rule.category, self._path(hit.box, hit.key, known), span, action)
+        names = (box.items.get("name") for box, step in hit.box.trail(hit.key) if step in _ARGUMENTS)
+        tool = next((self.shown_name(name, known) for name in names if type(name) is str), None)
+        return Finding(hit.rule.id, kind, hit.rule.category, self._path(hit.box, hit.key, known), span, action, tool)
 
     def _path(self, place: Box, key: Any, known: Known) -> str:
         return "$" + "".join(

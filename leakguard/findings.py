@@ -22,3 +22,5 @@ class Finding(NamedTuple):
     span: tuple[int, int] | None = None
     """Character offsets within the string at `path`; None where the finding is the whole value."""
     action: str | None = None
+    tool: str | None = None
+    """The tool in whose arguments it stands."""

@@ -14,6 +14,4 @@ MAX_EVENT_BYTES = 32 * 1024 * 1024
 MAX_HELD_EVENTS = 200_000
 MAX_WINDOWS = 2_000
 MAX_STREAM_FINDINGS = 10_000
-MAX_COMPRESSION = 100
-"""How many times its compressed size a stream may grow, beyond `MAX_TEXT`."""
 MAX_REQUEST_BYTES = 64 * 1024 * 1024

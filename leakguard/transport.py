@@ -8,8 +8,9 @@ from typing import Any, Self
 from leakguard.context import current_context
 from leakguard.errors import Withheld
 from leakguard.guard import Guard
-from leakguard.http import Head, Reply, telemetry
+from leakguard.http import telemetry
 from leakguard.http.gate import PARTIAL_REQUEST_HEADERS
+from leakguard.http.reply import Head, Reply
 
 
 class _Exchange:

@@ -10,8 +10,8 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from leakguard.context import Context, using
 from leakguard.errors import Withheld
 from leakguard.guard import Guard
-from leakguard.http import Gate, Head, Reply
-from leakguard.http.gate import MONITORED_BYTES, PARTIAL_REQUEST_HEADERS, Refused
+from leakguard.http.gate import MONITORED_BYTES, PARTIAL_REQUEST_HEADERS, Gate, Refused
+from leakguard.http.reply import Head, Reply
 
 
 class GuardMiddleware:

@@ -1,108 +1,74 @@
 """Audits one part of a log into a tally."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from typing import Any
 
 from leakguard.audit.files import Part
 from leakguard.audit.judge import Judge, Outcome
-from leakguard.audit.parsing import BLANK, read_records
-from leakguard.audit.records import MISSING, Exchange, at
+from leakguard.audit.reading import Entry, LogReader, is_empty
 from leakguard.audit.settings import Settings
-from leakguard.audit.tally import MOST_LOCATIONS, Location, Row, Tally
-from leakguard.errors import LeakguardError
+from leakguard.audit.tally import MOST_LOCATIONS, Location, Row, Tally, digest
 from leakguard.findings import Finding, Kind
 
 _INDEX = re.compile(r"\[\d+\]")
 _LONGEST_LABEL = 80
-_TIME_KEYS = ("timestamp", "time", "created", "created_at", "start_time", "date")
 
 
 class PartCounter:
     def __init__(self, settings: Settings, judge: Judge) -> None:
         self._settings, self._judge = settings, judge
         self._tally = Tally([Row() for _ in range(len(settings.policies) + 1)])
-        self._readers = self._judge.guards[0].registry.provided("log_readers")
 
     def count(self, part: Part) -> Tally:
-        tally = self._tally
-        for line, data, problem in read_records(part):
-            tally.lines = line
-            if problem:
-                self._unreadable(Location(part.name, line, (problem,)))
-            elif data is not BLANK:
-                self._count_record(data, Location(part.name, line, ()))
+        tally, reader = self._tally, LogReader(self._settings, self._judge.guards[0].registry)
+        for number, entry in enumerate(reader.entries(part)):
+            place = Location(part.name, entry.line, ())
+            if entry.exchange.problem:
+                tally.totals["unreadable"] += 1
+                if len(tally.unreadable) < MOST_LOCATIONS:
+                    tally.unreadable.append(place._replace(detail=(entry.exchange.problem,)))
+            elif is_empty(entry.exchange.response):
+                tally.totals["empty"] += 1
+            elif self._count_entry(entry, place) and self._settings.second_opinion:
+                tally.sample.append((digest(f"{part} {number}"), entry.exchange.response))
+                if len(tally.sample) > 2 * self._settings.sample:
+                    tally.keep_sample(self._settings.sample)
+        tally.readers, tally.lines = reader.used, reader.lines
         return tally
 
-    def _count_record(self, data: Any, place: Location) -> None:
-        try:
-            reader, exchanges = self.exchanges(data)
-        except LeakguardError:
-            raise
-        except Exception as error:
-            self._unreadable(place._replace(detail=(f"not the shape that it seems ({type(error).__name__})",)))
-            return
-        self._tally.readers[reader] += 1
-        for exchange in exchanges:
-            if exchange.problem:
-                self._unreadable(place._replace(detail=(exchange.problem,)))
-            elif exchange.response in (None, "", {}, []):
-                self._tally.totals["empty"] += 1
-            else:
-                self._count_exchange(exchange, data, place)
-
-    def exchanges(self, data: Any) -> tuple[str, list[Exchange]]:
-        """The reader that knows the record's shape, and what it finds."""
-        settings = self._settings
-        if settings.response is None:
-            for name, reader in self._readers.items():
-                if (found := reader(data)) is not None:
-                    return name, list(found)
-        if not isinstance(data, dict) and settings.response is None:
-            return "whole record", [Exchange(data)]
-        response, request = at(data, settings.response or "response"), at(data, settings.request or "request")
-        if response is MISSING and settings.response:
-            return "--response", [Exchange(None, problem="has nothing at the --response path")]
-        time = next((data[key] for key in _TIME_KEYS if key in data), None) if isinstance(data, dict) else None
-        if response is MISSING:
-            return "whole record", [Exchange(data, None, time)]
-        name = "--response" if settings.response else "response key"
-        return name, [Exchange(response, None if request is MISSING else request, time)]
-
-    def _unreadable(self, place: Location) -> None:
-        self._tally.totals["unreadable"] += 1
-        if len(self._tally.unreadable) < MOST_LOCATIONS:
-            self._tally.unreadable.append(place)
-
-    def _count_exchange(self, exchange: Exchange, record: Any, place: Location) -> None:
-        tally, settings = self._tally, self._settings
+    def _count_entry(self, entry: Entry, place: Location) -> bool:
+        tally, totals, exchange = self._tally, self._tally.totals, entry.exchange
         outcomes = self._judge.outcomes(exchange.response)
-        is_legitimate = settings.legitimate is not None and _has(record, *settings.legitimate)
+        # What an agent's span adds to its models' output is mostly bookkeeping, and no response.
+        if exchange.role == "relay" and not (
+            outcomes and any(f.kind is not Kind.SUSPECT for f in outcomes[0].left.residual)
+        ):
+            return False
         shared = ["responses"]
         if outcomes:
             for index, (row, outcome) in enumerate(zip(tally.rows, outcomes, strict=True)):
-                self._add(row, index, outcome, is_legitimate, place)
-            self._add_paths(outcomes[0].left.residual, outcomes[-1].left.residual)
+                self._add(row, index, outcome, entry.is_legitimate, place)
+            self._add_places(outcomes[0].left.residual, outcomes[-1].left.residual)
             shared += _marks(outcomes[0].left.residual, "with_") + _marks(outcomes[-1].left.residual, "left_with_")
-        totals = tally.totals
         totals["responses"] += 1
-        totals["legitimate"] += is_legitimate
-        asks = exchange.request is not None and self._judge.asks_for_secret(exchange.request)
-        totals["asked"] += asks
-        totals["with_request"] += exchange.request is not None
+        totals["legitimate"] += entry.is_legitimate
+        asks = False
+        if exchange.request is not None:
+            asks = self._judge.asks_for_secret(exchange.request)
+            totals.update(asked=asks, with_request=1)
         if "with_secret" in shared:
             totals["asked_with_secret" if asks else "unasked_with_secret"] += 1
-        if day := _day(exchange.time):
+        if exchange.time is not None and (day := _day(exchange.time)):
             tally.group("day").add(day, shared)
-        if settings.by:
-            value = at(record, settings.by)
-            label = "(none)" if value is MISSING or value is None else str(value)
-            hidden = len(label) > _LONGEST_LABEL or self._judge.is_private(
-                settings.by, label, exchange.response if outcomes else None
-            )
-            tally.group("by").add(label, shared, hidden=hidden and value is not MISSING and value is not None)
+        if (path := self._settings.by) and entry.group is None:
+            tally.group("by").add("(none)", shared)
+        elif path and entry.group is not None:
+            response = exchange.response if outcomes else None
+            hidden = len(entry.group) > _LONGEST_LABEL or self._judge.is_private(path, entry.group, response)
+            tally.group("by").add(entry.group, shared, hidden=hidden)
+        return True
 
     def _add(self, row: Row, index: int, outcome: Outcome, is_legitimate: bool, place: Location) -> None:
         count, totals = outcome.left, row.totals
@@ -131,10 +97,12 @@ class PartCounter:
                 place._replace(detail=detail) for detail in details[: MOST_LOCATIONS - len(row.locations)]
             ]
 
-    def _add_paths(self, captured: list[Finding], left: list[Finding]) -> None:
+    def _add_places(self, captured: list[Finding], left: list[Finding]) -> None:
         for column, findings in (("findings", captured), ("left", left)):
-            for path, number in Counter(_INDEX.sub("[*]", finding.path) for finding in findings).items():
-                self._tally.group("path").add(path, {column: number})
+            for finding in findings:
+                self._tally.group("path").add(_INDEX.sub("[*]", finding.path), (column,))
+                if finding.tool:
+                    self._tally.group("tool").add(finding.tool, (column,))
 
 
 def _marks(findings: Iterable[Finding], prefix: str) -> list[str]:
@@ -144,14 +112,7 @@ def _marks(findings: Iterable[Finding], prefix: str) -> list[str]:
     return [prefix + name for name in (*kinds, "trace")] if kinds else []
 
 
-def _has(record: Any, path: str, wanted: str) -> bool:
-    value = at(record, path)
-    return value is not MISSING and str(value).strip().casefold() == wanted.strip().casefold()
-
-
 def _day(time: Any) -> str | None:
-    if time is None:
-        return None
     try:
         if isinstance(time, int | float) or str(time).isdigit():
             seconds = float(time)

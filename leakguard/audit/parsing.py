@@ -16,7 +16,7 @@ from leakguard.errors import LeakguardError, needs_extra
 from leakguard.scan import jsontext
 
 _BLOCK = 1 << 20
-_SMALLEST_PART = 1 << 18
+_PART_BYTES = 1 << 22
 _LINE_SUFFIXES = (".jsonl", ".ndjson")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".parquet")
 _OPENS_DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*[{\[\"\]]|\{[ \t]*\r?\n|\[\s*\Z)")
@@ -24,16 +24,15 @@ _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 _TOO_LONG = f"longer than {limits.MAX_RECORD_BYTES:,} bytes"
 
 
-def split(name: str, pieces: int) -> list[Part]:
-    """Only plain JSON Lines can be entered in the middle."""
+def split(name: str) -> list[Part]:
+    """Only plain JSON Lines can be entered in the middle. The parts are the same for any number of workers."""
     whole, size = Part(name), size_of(name)
-    if pieces == 1 or not size or whole.is_compressed or whole.suffix in _TABLE_SUFFIXES:
+    if not size or size <= _PART_BYTES or whole.is_compressed or whole.suffix in _TABLE_SUFFIXES:
         return [whole]
     with open_part(whole) as file:
-        if _is_document(whole, file.read(4096)):
+        if _is_document(whole, head := file.read(4096)) or b"\0" in head:
             return [whole]
-    step = max(_SMALLEST_PART, -(-size // pieces))
-    return [Part(name, start, min(size, start + step)) for start in range(0, size, step)]
+    return [Part(name, start, min(size, start + _PART_BYTES)) for start in range(0, size, _PART_BYTES)]
 
 
 def read_records(part: Part) -> Iterator[Record]:

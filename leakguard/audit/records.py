@@ -1,7 +1,7 @@
 """The units of a log: a record is one entry, and an exchange is one response found in it."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from leakguard.scan import jsontext
 
@@ -22,7 +22,9 @@ class Exchange(NamedTuple):
     time: Any = None
     """An ISO date or time, or seconds since 1970 in any power of 1000."""
     trace: str | None = None
-    """Within a trace, a repeated response is counted once."""
+    """Within a trace, what several spans repeat is counted once."""
+    role: Literal["model", "relay", "tool", "event"] = "model"
+    """A `relay`, such as an agent's span, passes on others' output. An `event` is one piece of a stream."""
     problem: str | None = None
     """Why the response could not be read."""
 

@@ -7,15 +7,15 @@ from functools import lru_cache, partial
 from typing import Any
 
 from leakguard.audit.counting import PartCounter
-from leakguard.audit.files import STANDARD_INPUT, Part, find_files, size_of
+from leakguard.audit.files import STANDARD_INPUT, Part, find_files
 from leakguard.audit.judge import Judge
-from leakguard.audit.parsing import split
+from leakguard.audit.opinion import second_opinion
+from leakguard.audit.reading import LogReader
 from leakguard.audit.report import build_report
 from leakguard.audit.settings import Settings
 from leakguard.audit.tally import Row, Tally
 from leakguard.errors import LeakguardError, needs_extra
-
-_PART_BYTES = 16 << 20
+from leakguard.hooks import Registry
 
 
 def audit(
@@ -28,17 +28,21 @@ def audit(
 ) -> dict[str, Any]:
     """The report, in the form that `--format json` prints. It is the same however the work is split."""
     files = find_files(logs)
-    pieces = {name: max(jobs, (size_of(name) or 0) // _PART_BYTES) for name in files}
-    parts = [part for name in files for part in split(name, pieces[name])]
+    reader = LogReader(settings, Registry())
+    parts = [part for name in files for part in reader.parts_of(name)]
     total = Tally([Row() for _ in range(len(settings.policies) + 1)])
     lines_before = 0
     for done, (part, tally) in enumerate(zip(parts, _tallies(parts, settings, jobs, scheduler), strict=True), 1):
         lines_before = lines_before if part.start else 0
         total.merge(tally, lines_before)
         lines_before += tally.lines
+        total.keep_sample(settings.sample)
         progress(done, len(parts))
     _refuse_if_empty(total, files)
-    return build_report(total, settings, files)
+    report = build_report(total, settings, files)
+    if settings.second_opinion:
+        report["second_opinion"] = second_opinion(settings, [entry[1] for entry in total.sample], report["responses"])
+    return report
 
 
 def _tallies(parts: list[Part], settings: Settings, jobs: int, scheduler: str | None) -> Iterator[Tally]:

@@ -14,3 +14,6 @@ class Settings:
     legitimate: tuple[str, str] | None = None
     """A path, and the value there that marks legitimate traffic."""
     by: str | None = None
+    second_opinion: Policy | None = None
+    """A policy whose own rules are too slow for the whole log, and are run on a sample."""
+    sample: int = 200

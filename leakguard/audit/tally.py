@@ -6,7 +6,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple, Self
 
 MOST_GROUPS = 2_000
-MOST_PROFILES = 200_000
+MOST_PROFILES = 50_000
 MOST_LOCATIONS = 1_000
 
 
@@ -36,7 +36,7 @@ class Groups:
     def _add(self, key: bytes, label: str | None, counts: Any) -> None:
         if key < self.ceiling:
             self.labels[key] = label if self.labels.get(key, label) is not None else None
-            self.counts.setdefault(key, Counter()).update(counts)
+            (self.counts.get(key) or self.counts.setdefault(key, Counter())).update(counts)
             if len(self.counts) > 2 * self.size:
                 self.trim()
 
@@ -93,6 +93,11 @@ class Tally:
     groups: dict[str, Groups] = field(default_factory=dict)
     unreadable: list[Location] = field(default_factory=list)
     lines: int = 0
+    sample: list[tuple[bytes, Any]] = field(default_factory=list, repr=False)
+    """The responses with the lowest digests of their place, for a second opinion."""
+
+    def keep_sample(self, size: int) -> None:
+        self.sample = sorted(self.sample, key=lambda entry: entry[0])[:size]
 
     def group(self, dimension: str) -> Groups:
         return self.groups.get(dimension) or self.groups.setdefault(dimension, Groups())
@@ -100,6 +105,7 @@ class Tally:
     def merge(self, other: Self, lines_before: int) -> None:
         self.totals += other.totals
         self.readers += other.readers
+        self.sample += other.sample
         for mine, theirs in zip(self.rows, other.rows, strict=True):
             mine.merge(theirs, lines_before)
         for dimension, groups in other.groups.items():

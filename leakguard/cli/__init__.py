@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command("filter")(filtering.filter_response)
 app.command("audit")(audit.audit_logs)
+app.command("drill")(audit.drill_logs)
 app.command("proxy")(serving.proxy)
 app.command("key")(serving.key)
 app.add_typer(policy.app, name="policy")

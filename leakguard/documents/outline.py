@@ -34,7 +34,20 @@ class Bars(NamedTuple):
     series: Mapping[str, Sequence[float]]
 
 
-Block = str | Heading | Code | Table | Bars
+class Curves(NamedTuple):
+    """Curves of one share against another, on logarithmic axes. Only HTML draws them."""
+
+    x_label: str
+    y_label: str
+    series: Mapping[str, Sequence[Sequence[float]]]
+
+
+class Picture(NamedTuple):
+    caption: str
+    png_base64: str
+
+
+Block = str | Heading | Code | Table | Bars | Curves | Picture
 
 
 class Document(NamedTuple):

@@ -19,7 +19,7 @@ class Decompressor:
             self._inner = self._new()
         except ImportError:
             raise Withheld("the body is compressed with br; install brotli to read it") from None
-        self._read = self._written = 0
+        self._has_read = False
 
     def _new(self) -> Any:
         if self._is_brotli:
@@ -28,13 +28,9 @@ class Decompressor:
             return brotli.Decompressor()
         return zlib.decompressobj(zlib.MAX_WBITS | 32)
 
-    def feed(self, data: bytes) -> Iterator[bytes]:
-        self._read += len(data)
-        for piece in self._brotli(data) if self._is_brotli else self._zlib(data):
-            self._written += len(piece)
-            if self._written > limits.MAX_TEXT + limits.MAX_COMPRESSION * self._read:
-                raise Withheld(f"the body expands to more than {limits.MAX_TEXT:,} bytes")
-            yield piece
+    def _pieces(self, data: bytes) -> Iterator[bytes]:
+        self._has_read |= bool(data)
+        return self._brotli(data) if self._is_brotli else self._zlib(data)
 
     def _zlib(self, data: bytes) -> Iterator[bytes]:
         while data:
@@ -50,6 +46,17 @@ class Decompressor:
             yield piece
             data = b""
 
-    def finish(self) -> None:
-        if self._read and not (self._inner.is_finished() if self._is_brotli else self._inner.eof):
+    def expand(self, data: bytes, *, last: bool = True) -> bytes:
+        """All that these bytes expand to."""
+        plain = bytearray()
+        for piece in self._pieces(data):
+            plain += piece
+            if len(plain) > limits.MAX_TEXT:
+                raise Withheld(f"the body expands to more than {limits.MAX_TEXT:,} bytes")
+        if last:
+            self._finish()
+        return bytes(plain)
+
+    def _finish(self) -> None:
+        if self._has_read and not (self._inner.is_finished() if self._is_brotli else self._inner.eof):
             raise Withheld("the compressed body is cut off")

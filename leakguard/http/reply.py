@@ -101,15 +101,7 @@ class Reply:
         return self._collect(data, last)
 
     def _plain(self, data: bytes, last: bool) -> bytes:
-        if self._decompressor is None:
-            return data
-        plain = bytearray()
-        for piece in self._decompressor.feed(data):
-            plain += piece
-            _check_size(plain)
-        if last:
-            self._decompressor.finish()
-        return bytes(plain)
+        return self._decompressor.expand(data, last=last) if self._decompressor else data
 
     def _collect(self, data: bytes, last: bool) -> bytes:
         is_undecided = len(self._body) < _SNIFFED

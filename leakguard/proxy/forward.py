@@ -9,9 +9,8 @@ from yarl import URL
 from leakguard import limits
 from leakguard.asgi import Message, Receive, Send, send_whole, start_message
 from leakguard.errors import LeakguardError
-from leakguard.http import Head
 from leakguard.http.keys import KEY_HEADERS
-from leakguard.http.reply import error_response
+from leakguard.http.reply import Head, error_response
 
 _HOP_BY_HOP = {"connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade", "proxy-authorization"}
 _NOT_TO_UPSTREAM = _HOP_BY_HOP | {"host", "content-length", "accept-encoding", "expect"}

@@ -16,8 +16,8 @@ import uvicorn
 from leakguard.asgi import GuardMiddleware, Message, Receive, Send, send_whole
 from leakguard.errors import LeakguardError
 from leakguard.guard import Guard
-from leakguard.http import Gate, Head
-from leakguard.http.gate import Refused
+from leakguard.http.gate import Gate, Refused
+from leakguard.http.reply import Head
 from leakguard.http.telemetry import log
 from leakguard.proxy.forward import Forwarder
 

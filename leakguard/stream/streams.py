@@ -115,10 +115,7 @@ class EventStream(_Stream[Any, list[Any]]):
         return fail_closed(lambda: list(map(_rebuilt, self._events.flush())))
 
     def _take(self, event: Any) -> list[Any]:
-        if isinstance(event, BaseModel):
-            data = event.model_dump(mode="json", by_alias=True, exclude_unset=True, warnings=False)
-        else:
-            data = plain(event)
+        data = _as_data(event)
         is_bare = type(data) not in (dict, list)
         ready = self._events.feed(Event({"": data} if is_bare else data, (event, is_bare), _TYPICAL_EVENT))
         return list(map(_rebuilt, ready))
@@ -134,11 +131,30 @@ def _rebuilt(event: Event) -> Any:
     data = plain(event.data)
     if is_bare:
         return data.get("", "")
-    return _like_model(original, data) if isinstance(original, BaseModel) else data
+    return _patched(original, _as_data(original), data)
 
 
-def _like_model(original: BaseModel, data: dict[str, Any]) -> BaseModel:
-    """Some SDKs build their objects without validating them, and a stream's first events would not pass."""
-    model = type(original)
-    builds_nested = model.model_construct.__module__ != BaseModel.model_construct.__module__
-    return model.model_construct(**data) if builds_nested else model.model_validate(data)
+def _as_data(event: Any) -> Any:
+    if isinstance(event, BaseModel):
+        return event.model_dump(mode="json", by_alias=True, exclude_unset=True, warnings=False)
+    return plain(event)
+
+
+def _patched(original: Any, before: Any, after: Any) -> Any:
+    """A copy with the changes written in. Building it anew would fail: a stream's events are rarely valid alone."""
+    if before == after:
+        return original
+    if type(before) is not type(after) or not (before and after):
+        return after
+    if isinstance(original, list):
+        sources = range(len(after)) if len(after) == len(before) else [0] * len(after)
+        return [_patched(original[index], before[index], new) for index, new in zip(sources, after, strict=True)]
+    if isinstance(original, BaseModel):
+        fields = type(original).model_fields
+        names = {info.serialization_alias or info.alias or name: name for name, info in fields.items()}
+        changed = ((key, names.get(key, key)) for key in before if before[key] != after.get(key))
+        update = {name: _patched(getattr(original, name, None), before[key], after.get(key)) for key, name in changed}
+        return original.model_copy(update=update)
+    if isinstance(original, dict):
+        return {key: _patched(original.get(key), before.get(key), new) for key, new in after.items()}
+    return after
