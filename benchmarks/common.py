@@ -41,3 +41,7 @@ def print_header(*names: str) -> None:
     print()
     print_row(*names)
     print("|" + "---|" * len(names))
+
+
+def provider_bodies() -> list[dict]:
+    return [body for path in sorted((SHARED / "data/wire").glob("*-whole.jsonl")) for body in rows(f"wire/{path.name}")]

@@ -3,6 +3,7 @@
 import bz2
 import glob
 import gzip
+import io
 import lzma
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -81,7 +82,7 @@ def open_part(part: Part) -> Iterator[IO[bytes]]:
             elif "://" in part.name:
                 import fsspec
 
-                file = stack.enter_context(fsspec.open(part.name, "rb"))
+                file = stack.enter_context(io.BufferedReader(stack.enter_context(fsspec.open(part.name, "rb"))))
             else:
                 file = stack.enter_context(Path(part.name).open("rb"))
         except OSError as error:

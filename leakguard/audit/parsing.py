@@ -7,6 +7,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import IO, Any
 
 from leakguard import limits
@@ -38,9 +39,9 @@ def split(name: str) -> list[Part]:
 def read_records(part: Part) -> Iterator[Record]:
     """Lines are numbered from the start of the part."""
     line = 0
-    with open_part(part) as file:
+    with open_part(part) as file, ExitStack() as stack:
         try:
-            for record in _records(part, file):
+            for record in _records(part, file, stack):
                 line = record.line
                 yield record
         except UnicodeDecodeError:
@@ -49,18 +50,20 @@ def read_records(part: Part) -> Iterator[Record]:
             yield Record(line + 1, None, f"the file is cut off or damaged from here ({type(error).__name__})")
 
 
-def _records(part: Part, file: IO[bytes]) -> Iterator[Record]:
+def _records(part: Part, file: IO[bytes], stack: ExitStack) -> Iterator[Record]:
+    def as_text(file: IO[bytes]) -> IO[str]:
+        return stack.enter_context(io.TextIOWrapper(file, "utf-8-sig", newline=""))
+
     if part.suffix == ".parquet":
         return _parquet_rows(part, file)
     if part.suffix in _TABLE_SUFFIXES:
-        return _table_rows(part, io.TextIOWrapper(file, "utf-8-sig", newline=""))
+        return _table_rows(part, as_text(file))
     if part.end is not None:
         return _lines(file, part.start, part.end)
-    buffered = io.BufferedReader(file, _BLOCK)  # type: ignore[type-var]
-    head = buffered.peek(4096)[:4096]
+    head = file.peek(4096)[:4096]  # type: ignore[attr-defined]
     if b"\0" in head:
         return iter([Record(1, None, "binary or UTF-16, not UTF-8 text; save it as UTF-8")])
-    return _documents(io.TextIOWrapper(buffered, "utf-8-sig")) if _is_document(part, head) else _lines(buffered)
+    return _documents(as_text(file)) if _is_document(part, head) else _lines(file)
 
 
 def _is_document(part: Part, head: bytes) -> bool:

@@ -45,7 +45,7 @@ def gemini_batch(record: dict[str, Any]) -> list[Exchange] | None:
     copies = (at(record, f"{holder}.inlinedResponses.inlinedResponses") for holder in ("response", "metadata.output"))
     time = at(record, "metadata.createTime")
     return [
-        Exchange(item.get("response") or item.get("error"), None, time, f"{id(record)} {record['name']} {number}")
+        Exchange(item.get("response") or item.get("error"), None, time, f"{record['name']} {number}")
         for copy in copies
         if copy is not MISSING
         for number, item in enumerate(copy)

@@ -30,10 +30,11 @@ class Exchange(NamedTuple):
 
 
 def opened(value: Any) -> Any:
-    """What a string holds if it is a JSON object or array, and otherwise the value itself."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+    """What a string holds if it is JSON, and otherwise the value itself."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "[", '"'):
         try:
-            return jsontext.loads(value)
+            # Some exports encode it twice.
+            return opened(jsontext.loads(value))
         except (ValueError, RecursionError):
             pass
     return value

@@ -7,6 +7,7 @@ from leakguard.audit.records import Exchange, opened
 from leakguard.scan.objects import plain
 
 _PROMPT_ROLES = ("user", "human", "system", "developer", "tool", "HumanMessage", "SystemMessage", "ToolMessage")
+_MOST_QUOTABLE = 500
 _ECHOED = ("instructions", "tools")
 # These say what an object is, so they stay even where they repeat.
 _STRUCTURE = frozenset({"type", "role", "object", "model", "finish_reason", "stop_reason", "stopReason"})
@@ -18,6 +19,13 @@ class Seen:
     def __init__(self) -> None:
         self._strings: set[str] = set()
         self._is_fresh = False
+        self._quotable: list[str] = []
+
+    def expect_quotes(self) -> None:
+        """From here on, what has been seen is also cut out of longer strings, such as a filled-in template."""
+        self._quotable = sorted((text for text in self._strings if " " in text), key=lambda t: (-len(t), t))[
+            :_MOST_QUOTABLE
+        ]
 
     def add(self, value: Any) -> None:
         value = opened(value)
@@ -51,6 +59,8 @@ class Seen:
             return value if key in _STRUCTURE or names_tool else None
         self._strings.add(text)
         self._is_fresh = True
+        for quote in self._quotable if type(value) is str else ():
+            value = value.replace(quote, " ")
         return value
 
 
@@ -65,6 +75,7 @@ def responses_of(spans: Sequence[Exchange]) -> Iterator[tuple[int, Exchange]]:
     for span in spans:
         seen.add(span.request)
         seen.add(span.response if span.role == "tool" else None)
+    seen.expect_quotes()
     relays = [index for index, span in enumerate(spans) if span.role == "relay"]
     for index in reversed(relays):
         if (new := seen.new_part(spans[index].response)) is not None:
