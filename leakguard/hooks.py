@@ -26,6 +26,7 @@ _BUILT_IN = {
     "actions": "leakguard.redact.actions",
     "formats": "leakguard.formats",
     "log_readers": "leakguard.audit.readers",
+    "schema_readers": "leakguard.lint.readers",
     "reporters": "leakguard.audit.reporters",
 }
 
@@ -50,6 +51,10 @@ class Hooks:
     @_hookspec
     def leakguard_log_readers(self) -> None:
         """Functions that take a log record and return its exchanges, or None for another shape."""
+
+    @_hookspec
+    def leakguard_schema_readers(self) -> None:
+        """Functions that take a source file and return its operations, or None if it is not theirs."""
 
     @_hookspec
     def leakguard_reporters(self) -> None:

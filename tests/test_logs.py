@@ -39,7 +39,7 @@ LOGS = {
     "langfuse-pydantic-ai-with-gemini.json": ("is a basic arithmetic", "what is 1+1?"),
     "langsmith-runs-stream.json": ("How can I assist", '"howdy'),
     "langsmith-runs-whole.json": ("How can I assist", '"howdy'),
-    "litellm-standard-logging-payload.json": ('"content": "Hi', "Hello, world!"),
+    "litellm-standard-logging-payload.json": ('"content": "hi', "Hello, world!"),
     "otlp-openinference.json": ("Meta Platforms Inc.'s revenue in Q4 2023 was", "what was meta's revenue"),
     "otlp-tempo-genai.json": ("There are two Helm releases", "# Helm AI Agent System Prompt"),
 }

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from leakguard.cli import audit, filtering, policy, serving
+from leakguard.cli import audit, filtering, lint, policy, serving
 from leakguard.errors import LeakguardError, describe
 
 # Typer's own tracebacks print local variables, which hold the response.
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command("filter")(filtering.filter_response)
 app.command("audit")(audit.audit_logs)
 app.command("drill")(audit.drill_logs)
+app.command("lint")(lint.lint_files)
 app.command("proxy")(serving.proxy)
 app.command("key")(serving.key)
 app.add_typer(policy.app, name="policy")

@@ -4,8 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from leakguard import yamltext
 from leakguard.formats.shapes import Format, Formats, Shape
 from leakguard.hooks import hookimpl
 
@@ -14,8 +13,7 @@ __all__ = ["Format", "Formats", "Shape"]
 
 @cache
 def _providers() -> dict[str, Any]:
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return dict(yaml.load((Path(__file__).parent / "providers.yaml").read_bytes(), loader))
+    return dict(yamltext.loader_for((Path(__file__).parent / "providers.yaml").read_bytes()).get_single_data())
 
 
 @hookimpl

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from leakguard.findings import Kind
-from leakguard.policy.schema import AllowSpec, RuleSpec
+from leakguard.policy.schema import AllowSpec, RuleSpec, WaiverSpec
 from leakguard.policy.source import Origin
 
 
@@ -43,6 +43,7 @@ class Policy:
     entries: tuple[Choice, ...] = field(repr=False)
     """Every entry of `filter`, overridden ones too, so that all can be checked."""
     allow: tuple[AllowSpec, ...] = field(repr=False)
+    waivers: tuple[tuple[WaiverSpec, Origin], ...] = field(repr=False)
     pass_unread: str
     files: tuple[Path, ...] = field(repr=False)
     """The policy's file, and those that it extends."""

@@ -11,7 +11,7 @@ from leakguard.findings import Kind
 from leakguard.policy.compiled import Choice, Policy, Rule
 from leakguard.policy.paths import PathPattern
 from leakguard.policy.rules import build_rules, check_pattern, fill_terms
-from leakguard.policy.schema import AllowSpec
+from leakguard.policy.schema import AllowSpec, WaiverSpec
 from leakguard.policy.source import Origin, Source, suggest
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -41,6 +41,7 @@ def load_policy(name: str | PathLike[str]) -> Policy:
         allow=tuple(merged.allow),
         pass_unread=merged.pass_unread,
         files=tuple(merged.loaded),
+        waivers=tuple(merged.waivers),
         terms=terms,
     )
 
@@ -74,6 +75,7 @@ class _Merged:
     by_kind: dict[str, Choice] = field(default_factory=dict)
     entries: list[Choice] = field(default_factory=list)
     allow: list[AllowSpec] = field(default_factory=list)
+    waivers: list[tuple[WaiverSpec, Origin]] = field(default_factory=list)
     pass_unread: str = "media"
     loaded: dict[Path, Source] = field(default_factory=dict)
 
@@ -99,6 +101,7 @@ class _Merged:
         for index, allowance in enumerate(source.spec.allow):
             self._check_allowance(allowance, source.origin("allow", index))
             self.allow.append(allowance)
+        self.waivers += [(spec, source.origin("waive", index)) for index, spec in enumerate(source.spec.waive)]
         return source
 
     def choice_for(self, rule: Rule) -> Choice | None:

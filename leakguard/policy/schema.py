@@ -14,7 +14,7 @@ Example = str | dict[str, Any] | list[Any]
 
 
 class Spec(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
 
 
 class Examples(Spec):
@@ -42,6 +42,8 @@ class RuleSpec(Spec):
     labels: Texts = Field([], description="Names that also count at the end of a longer name.")
     hints: Texts = Field([], description="Like `labels`, but only for a value that matches `value`.")
     unless: Texts = Field([], description="Name endings that cancel a label or hint.")
+    declared: Texts = Field([], description="Used in place of `hints` in a schema, which has no value to test.")
+    formats: Texts = Field([], description="Values of a schema's `format`.")
     value: Text | None = Field(None, description="Pattern of the value that follows a name in prose.")
     entry: Text | None = Field(None, description="Looser pattern of the value after `Name:` or `name=`.")
     flags: bool = Field(False, description="Whether true and false count as values.")
@@ -109,6 +111,21 @@ class AllowSpec(Spec):
         return self
 
 
+class WaiverSpec(Spec):
+    """Accepts the findings of `leakguard lint` that meet every condition given."""
+
+    reason: Text
+    rule: Text | None = Field(None, description="A finding's id, such as secret-in-response.")
+    field: Text | None = Field(None, description="`email` or `User.email`; * stands for anything.")
+    file: Text | None = Field(None, description="The end of a path; * stands for anything.")
+
+    @model_validator(mode="after")
+    def _has_a_condition(self) -> Self:
+        if not (self.rule or self.field or self.file):
+            raise ValueError("this would waive everything; add rule, field or file")
+        return self
+
+
 class PolicySpec(Spec):
     """A leakguard policy."""
 
@@ -121,13 +138,14 @@ class PolicySpec(Spec):
     rules: dict[str, RuleSpec] = {}
     filter: dict[str, Text | ActionSpec] = Field({}, description="Kind, class or rule id to action.")
     allow: list[AllowSpec] = []
+    waive: list[WaiverSpec] = []
     pass_unread: Literal["none", "media", "all"] | None = Field(
         None,
         description="What may pass unread. The default, `media`: images, audio, video and providers' files.",
     )
 
-    @field_validator("terms", "rules", "filter", "allow", mode="before")
+    @field_validator("terms", "rules", "filter", "allow", "waive", mode="before")
     @classmethod
     def _empty_section(cls, section: object, info: Any) -> object:
         """A heading whose entries are all commented out is read by YAML as null."""
-        return ([] if info.field_name == "allow" else {}) if section is None else section
+        return ([] if info.field_name in ("allow", "waive") else {}) if section is None else section

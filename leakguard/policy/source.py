@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 import yaml
 from pydantic import ValidationError
 
-from leakguard import limits
+from leakguard import limits, yamltext
 from leakguard.errors import PolicyError
-from leakguard.policy.schema import AllowSpec, Examples, PolicySpec, RuleSpec
+from leakguard.policy.schema import AllowSpec, Examples, PolicySpec, RuleSpec, WaiverSpec
 
 Location = Sequence[str | int]
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class Origin(NamedTuple):
@@ -53,7 +52,7 @@ class Source:
         if len(content) > limits.MAX_POLICY_BYTES:
             raise PolicyError(f"{self.path}: a policy is at most {limits.MAX_POLICY_BYTES:,} bytes")
         try:
-            loader = _Loader(content)
+            loader = yamltext.loader_for(content)
             root = loader.get_single_node()
             if not isinstance(root, yaml.MappingNode):
                 raise PolicyError(f"{self.path}:1: a policy starts with `version: 1` and `extends: [default]`")
@@ -112,8 +111,8 @@ def _subject(location: Location) -> str:
     if len(location) < 2:
         return ""
     section, name = location[:2]
-    if section == "allow" and isinstance(name, int):
-        return f"allow entry {name + 1}"
+    if isinstance(name, int) and section != "extends":
+        return f"{section} entry {name + 1}"
     return {"rules": f"rule '{name}'", "filter": f"filter entry '{name}'"}.get(str(section), str(section))
 
 
@@ -121,7 +120,11 @@ def _advice(fault: Any, location: Location, written: object) -> str:
     key = next((step for step in reversed(location) if isinstance(step, str) and step.isidentifier()), "")
     problem, given = fault["type"], fault["input"]
     if problem == "extra_forbidden":
-        model: Any = {"rules": RuleSpec, "allow": AllowSpec}.get(str(location[0])) if location[1:] else PolicySpec
+        model: Any = (
+            {"rules": RuleSpec, "allow": AllowSpec, "waive": WaiverSpec}.get(str(location[0]))
+            if location[1:]
+            else PolicySpec
+        )
         keys = (Examples if "examples" in location[2:-1] else model or PolicySpec).model_fields
         return f"unknown key '{location[-1]}'; {suggest(location[-1], (f.alias or n for n, f in keys.items()))}"
     if location == ("version",):

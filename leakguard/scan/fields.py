@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, NamedTuple
 
 import regex
@@ -10,13 +10,13 @@ import regex
 from leakguard import limits
 from leakguard.findings import Kind
 from leakguard.policy import Rule
-from leakguard.policy.names import joined, words
+from leakguard.policy.names import joined
 from leakguard.policy.paths import PathPattern
 from leakguard.scan.objects import leaves, plain
 from leakguard.scan.places import Box
 from leakguard.scan.spelling import fold_pattern
 from leakguard.scan.text import TextMatcher
-from leakguard.scan.vocabulary import Meaning, Tier, Vocabulary, stems
+from leakguard.scan.vocabulary import Meaning, Tier, Vocabulary, is_beside, is_under
 
 _DEEPEST_COUNTS = 8
 _LARGEST_COUNT = 10**8
@@ -149,19 +149,14 @@ class Fields:
         return (self.keys.get(name) or self.describe(name)).meanings
 
     def _holds(self, meaning: Meaning, box: Box, value: Any) -> bool:
-        spec = meaning.rule.spec
         if meaning.tier is Tier.HINT:
             return _has_shape(meaning.rule, value)
         if not meaning.needs_company:
             return True
-        if spec.parents and not _name_endings(_parent_name(box)).isdisjoint(_names(meaning.rule, "parents")):
+        if is_under(meaning.rule, _parent_name(box)):
             return True
         # A neighbour is weaker evidence than a parent, so the value has to look right too.
-        return (
-            bool(spec.beside)
-            and (not spec.value or _has_shape(meaning.rule, value))
-            and any(not _name_endings(key).isdisjoint(_names(meaning.rule, "beside")) for key in box.items)
-        )
+        return is_beside(meaning.rule, box.items) and (not meaning.rule.spec.value or _has_shape(meaning.rule, value))
 
 
 def _has_shape(rule: Rule, value: Any) -> bool:
@@ -180,24 +175,8 @@ def _shape(pattern: str) -> "regex.Pattern[str]":
     return regex.compile(fold_pattern(pattern))
 
 
-@cache
-def _names(rule: Rule, section: str) -> frozenset[str]:
-    return frozenset(map(joined, getattr(rule.spec, section)))
-
-
 def _parent_name(box: Box) -> Any:
     return next((key for outer, key in reversed(box.trail(None)[:-1]) if type(outer.items) is dict), "")
-
-
-def _name_endings(name: Any) -> frozenset[str]:
-    return _endings(str(name)[-_CACHED_KEY_LENGTH:])
-
-
-@lru_cache(maxsize=4096)
-def _endings(name: str) -> frozenset[str]:
-    """`billingContacts` is under `contact` and `billing contact` alike."""
-    parts = words(name)
-    return frozenset("".join(stem[first:]) for stem in (parts, *stems(parts)) for first in range(len(stem)))
 
 
 def _is_schema(value: Any) -> bool:

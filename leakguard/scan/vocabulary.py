@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from leakguard.policy import Rule
 from leakguard.policy.names import joined, words
 
 _LONGEST_NAME = 7
+_LONGEST_KEY = 80
 # `email_2`, `phoneValue` and `ssn_plain` hold the same thing as `email`, `phone` and `ssn`.
 _NEUTRAL_ENDINGS = frozenset({"value", "values", "raw", "plain", "plaintext", "str", "string", "list", "formatted"})
 
@@ -30,13 +32,14 @@ class Meaning(NamedTuple):
 
 
 class Vocabulary:
-    def __init__(self, rules: Iterable[Rule]) -> None:
+    def __init__(self, rules: Iterable[Rule], *, for_schemas: bool = False) -> None:
         self._meanings: dict[str, list[Meaning]] = defaultdict(list)
         self.names: list[tuple[str, Meaning]] = []
         for rule in rules:
             for tier in Tier:
                 meaning = Meaning(rule, tier)
-                for name in getattr(rule.spec, tier.value):
+                is_declared = for_schemas and tier is Tier.HINT
+                for name in rule.spec.declared if is_declared else getattr(rule.spec, tier.value):
                     self.names.append((name, meaning))
                     self._meanings[joined(name)].append(meaning)
                     if not name.isascii():
@@ -86,6 +89,27 @@ def stems(parts: Sequence[str]) -> Iterator[list[str]]:
         yield [*stem[:-1], stem[-1][:-1]]
         if stem[-1].endswith("es"):
             yield [*stem[:-1], stem[-1][:-2]]
+
+
+def is_under(rule: Rule, parent: object) -> bool:
+    return not _names(rule, "parents").isdisjoint(_endings(str(parent)[-_LONGEST_KEY:]))
+
+
+def is_beside(rule: Rule, neighbours: Iterable[object]) -> bool:
+    wanted = _names(rule, "beside")
+    return bool(wanted) and any(not wanted.isdisjoint(_endings(str(name)[-_LONGEST_KEY:])) for name in neighbours)
+
+
+@cache
+def _names(rule: Rule, section: str) -> frozenset[str]:
+    return frozenset(map(joined, getattr(rule.spec, section)))
+
+
+@lru_cache(maxsize=4096)
+def _endings(name: str) -> frozenset[str]:
+    """`billingContacts` is under `contact` and `billing contact` alike."""
+    parts = words(name)
+    return frozenset("".join(stem[first:]) for stem in (parts, *stems(parts)) for first in range(len(stem)))
 
 
 def german_ascii(name: str) -> str:

@@ -13,6 +13,8 @@ rules:
     labels: [password, passwd, passphrase, passcode, password hash, hashed password, security answer, secret answer,
       seed phrase, recovery phrase, access string, contraseña, clave de acceso, passwort, kennwort, mot de passe, senha,
       palavra-passe, wachtwoord, hasło, şifre, şifresi, parola]
+    formats: [password]
+    declared: [pwd]
     hints: [pwd, pass, pw]
     value: '{{password}}'
     entry: '{{password}}|(?<=:[*_]{0,3}[ ]+[*_`]{0,3}|\b[A-Z_]+=)(?!{{code}}|(?i:str|string|text|varchar|char|password|secretstr|bytes|any|required|optional|yes|no)\b|\w*Password)\p{L}{4,40}(?=[*_`.]{0,3}[ ]*(?:\r?\n|$))'
@@ -27,6 +29,7 @@ rules:
     labels: [pin code, pin number, otp, one-time code, one-time password, verification code, security code, access code,
       recovery code, backup code, 2fa code, mfa code, código de verificación, bestätigungscode, code de vérification,
       codice di verifica, verificatiecode, pincode, kod pin, kod weryfikacyjny, doğrulama kodu]
+    declared: [pin]
     hints: [pin, personal identification number]
     value: '\d{3}[ -]\d{3}(?![\w-])|\d{4,12}(?![\w-]|[.,]\d)|[A-Z0-9]{4,5}-[A-Z0-9]{4,5}\b'
     entry: '\d{3}(?![\w-])|{{id}}|\d{4}(?![\w-])'
@@ -43,7 +46,8 @@ rules:
       signing secret, webhook secret, encryption key, license key, account key, auth key, app secret, consumer secret,
       clave api, api-schlüssel, clé api, chave de api, chiave api, api-sleutel, klucz api, api anahtarı]
     hints: [token, secret, credential, credentials, authorization, bearer]
-    unless: [page token, next token, continuation token, sync token, pagination token, cursor token]
+    declared: [token, secret]
+    unless: [max tokens, input tokens, output tokens, prompt tokens, completion tokens, total tokens, cached tokens, page token, next token, continuation token, sync token, pagination token, cursor token]
     value: '{{key}}'
     patterns: ['[?&](?:sig|signature|X-Amz-Signature|key|auth)=(?P<value>(?=[A-Za-z%_-]*\d)[A-Za-z0-9]{12}[\w%+/=-]{8,})']
     examples:
@@ -62,6 +66,7 @@ rules:
     class: access
     description: A cookie or session identifier.
     labels: [http cookie, set-cookie, session cookie, auth cookie, sessionid cookie, jsessionid, phpsessid, csrf token, xsrf token]
+    declared: [cookie]
     hints: [cookie, cookies]
     value: '[\w.-]{1,40}=(?!{{code}})[^\s;"''`]{4,}(?<![.,)*])(?:;[ ]?(?:(?i:expires)=\w{3},[ \w:-]{20,30}|[\w.-]{1,40}=[^\s;"''`]*(?<![.,)*])|(?i:secure|httponly)))*|(?=\S{16}){{key}}'
     patterns: ['{{start}}(?i:session_?(?:id|key)?|sid|sess)=(?P<value>(?={{key}})[\w%.+/=-]{12,}(?<!\.))']

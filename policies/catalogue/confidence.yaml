@@ -29,6 +29,7 @@ rules:
     class: scores
     placeholder: SCORE
     description: One precise confidence or probability.
+    declared: [confidence, confidence score, probability, prob, proba]
     hints: [confidence, confidence score, probability, prob, proba]
     value: '(?<![a-z] )(?:{{score}})'
     examples:

@@ -15,8 +15,9 @@ rules:
     labels: [email, email address, e-mail address, email addr, mail address, dirección de correo, correo electrónico,
       e-mail-adresse, adresse e-mail, adresse électronique, courriel, endereço de email, indirizzo email, e-mailadres,
       adres e-mail, e-posta]
+    formats: [email, idn-email]
     fields: [mailbox, correo]
-    unless: [verified email, can email, send email, is email, has email, allow email, by email, via email, notify email,
+    unless: [template email, verified email, can email, send email, is email, has email, allow email, by email, via email, notify email,
       confirm email, use email, show email, accepts email, marketing email, welcome email]
     value: '{{email}}'
     patterns:
@@ -35,6 +36,8 @@ rules:
       telefon, telefonnummer, handynummer, rufnummer, téléphone, numéro de téléphone, telefone, telemóvel, telefono,
       cellulare, telefoon, telefoonnummer, mobiel, numer telefonu, nr telefonu, telefonu kontaktowego, telefon kontaktowy,
       telefon numarası, cep telefonu]
+    formats: [phone, phone-number, tel, e164]
+    declared: [tel, mobile, landline]
     hints: [tel, mobile, cell, mob, desk, office, landline, hotline, whatsapp, sms, contact, call, dial, call me, call us,
       call her, call him, call them, text me, reach me, reach us, reach her, reach him, reached, contact me, contact us,
       contacted, calling, answering, messages, my number, your number, her number, his number, portable, handy, kom,

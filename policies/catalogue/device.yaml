@@ -12,6 +12,8 @@ rules:
     description: A public IP address, or any in a field that names a person's.
     fields: [ip address, ip addr, client ip, user ip, remote ip, remote addr, last ip, login ip, last login ip, signup ip,
       browser ip, customer ip, visitor ip, x forwarded for, dirección ip, ip-adresse, adresse ip, adres ip]
+    formats: [ipv4, ipv6, ip]
+    declared: [ip]
     hints: [ipv6, ipv6 address]
     value: '{{ipv4}}(?![\w/]|\.\d)|(?:[0-9A-Fa-f]{1,4}:){7}[0-9A-Fa-f]{1,4}(?!\w)'
     patterns:

@@ -11,6 +11,7 @@ rules:
       número de tarjeta, tarjeta de crédito, kartennummer, kreditkarte, kreditkartennummer, numéro de carte, carte bancaire,
       número do cartão, cartão de crédito, numero di carta, carta di credito, kaartnummer, creditcardnummer,
       numer karty, nr karty, karty płatniczej, karty kredytowej, kart numarası, kredi kartı]
+    declared: [pan]
     hints: [card, cc, pan, visa, mastercard, amex, american express, maestro, discover, tarjeta, karte, carte, cartão, carta, karta, kartą]
     value: '\d(?:[ .-]?\d){11,18}(?!\d)'
     entry: '\d(?:[ .-]?\d){7,18}(?!\d)'

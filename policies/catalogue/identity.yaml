@@ -124,6 +124,7 @@ rules:
     description: A passport number, or its machine-readable line.
     labels: [passport number, passport no, passport id, número de pasaporte, reisepassnummer, passnummer,
       numéro de passeport, número do passaporte, numero di passaporto, paspoortnummer, numer paszportu, pasaport numarası]
+    declared: [passport]
     hints: [passport, pasaporte, reisepass, passeport, passaporte, passaporto, paspoort, paszport, paszportu, paszportem, pasaport]
     value: '(?=[\w ]{6}){{id}}'
     patterns: ['P<[A-Z]{4}[A-Z]{0,30}(?:<[A-Z]{1,20}){0,3}<<[A-Z<]{10,39}(?:\r?\n[A-Z0-9<]{44})?']

@@ -33,6 +33,7 @@ rules:
     description: A postal code.
     labels: [postcode, postal code, post code, zip code, código postal, postleitzahl, plz, code postal, cep,
       codice postale, kod pocztowy, posta kodu]
+    declared: [zip]
     hints: [zip]
     value: '{{postcode}}'
     patterns: ['{{start}}[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}{{end}}', ', [A-Z]{2} (?P<value>\d{5}(?:-\d{4})?){{number-end}}']

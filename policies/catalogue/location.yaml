@@ -73,6 +73,7 @@ rules:
     kind: secret
     class: location
     description: A position precise enough to find a house.
+    declared: [latitude, longitude, lat, lon, lng, geolocation]
     hints: [latitude, longitude, lat, lon, lng, coordinates, coordinate, coords, gps, geolocation, latlng, lat long,
       coordenadas, koordinaten, coordonnées, coordinaten, współrzędne, koordinat]
     value: '(?!-?[01]\.\d+(?!.{0,3}\d\d\.)){{degrees}}(?:°?[ ]?[NS]?[ ]?[,; ][ ]?{{degrees}}(?:°?[ ]?[EW]\b)?)?'
