@@ -109,6 +109,8 @@ class Checker:
         }
         if rule.built_in and not _could_hold(meaning, item, kinds, any(one.is_closed for one in values)):
             return False
+        if rule.built_in and holder and _is_false_friend(item, holder):
+            return False
         if not meaning.needs_company:
             return True
         return holder is not None and (
@@ -166,6 +168,12 @@ class Checker:
                 )
                 yield issue._replace(operations=(operation.name,), waiver=operation.waiver)
                 return
+
+
+def _is_false_friend(item: Field, holder: Type) -> bool:
+    """At run time the value would tell these apart; in a schema only the neighbours can."""
+    others = _FALSE_FRIENDS.get(item.name)
+    return others is not None and any(joined(other.name) in others for other in holder.fields)
 
 
 def _could_hold(meaning: Meaning, item: Field, kinds: set[str], is_closed: bool) -> bool:

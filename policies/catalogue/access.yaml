@@ -22,6 +22,16 @@ rules:
     examples:
       match: ['password=Tr0ut-Lake9', 'Your temporary password is Tr0ut!Lake', 'Password: sunflower', {db_password: sunflower}]
       no_match: ['password = os.environ["PASSWORD"]', 'password: <your-password>', 'The password is incorrect.', 'password: str']
+  stored-password:
+    kind: secret
+    class: access
+    placeholder: PASSWORD
+    description: The hash or value of a stored password or credential.
+    fields: [hash, value, secret data]
+    parents: [password, credential, credential representation]
+    examples:
+      match: [{credentials: [{value: sunflower}]}]
+      no_match: [{commit: {hash: 9fceb02}}]
   pin:
     kind: secret
     class: access

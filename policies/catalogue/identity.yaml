@@ -48,7 +48,7 @@ rules:
     class: identity
     placeholder: NAME
     description: A plain `name`, under a parent or beside a field that shows it to be a person's.
-    fields: [name, display name, friendly name, short name, nombre, nom, nome, naam]
+    fields: [name, display name, short name, nombre, nom, nome, naam]
     parents: [customer, user, person, people, employee, patient, member, contact, client, subscriber, applicant, student,
       guest, passenger, recipient, sender, author, owner, buyer, payer, payee, holder, beneficiary, profile, traits,
       address, billing, shipping, billing details, candidate, attendee, lead, requester, assignee, driver, tenant, staff,
@@ -58,6 +58,16 @@ rules:
     examples:
       match: [{customer: {name: Tomas Ekwall}}, {name: Ines Varga, age: 41}]
       no_match: [{product: {name: Blue Lamp}}, {name: get_weather}]
+  friendly-name:
+    kind: secret
+    class: identity
+    placeholder: NAME
+    description: The name that a person has chosen to be shown by.
+    fields: [friendly name, alias, handle]
+    parents: [user, customer, person, contact, member]
+    examples:
+      match: [{user: {friendly_name: Ines}}]
+      no_match: [{device: {friendly_name: Kitchen}}]
   username:
     kind: secret
     class: identity

@@ -64,7 +64,7 @@ rules:
     class: location
     placeholder: ADDRESS
     description: One line of a structured address.
-    fields: [line1, line2, line3, lines, line, house, apartment, building, unit, formatted]
+    fields: [line1, line2, line3, lines, line, house, apartment, building, unit, formatted, value]
     parents: [address, billing, shipping]
     examples:
       match: [{shipping_address: {line1: Old Mill}}]
