@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from leakguard.errors import Blocked
 from leakguard.findings import Finding, Kind
 from leakguard.hooks import Registry
-from leakguard.policy import Policy
+from leakguard.policy import Policy, Rule
 from leakguard.scan.document import scan
 from leakguard.scan.hits import Hit
 from leakguard.scan.known import Known
-from leakguard.scan.marks import is_coarse, is_masked
+from leakguard.scan.marks import is_coarse, is_coarse_score, is_masked
 from leakguard.scan.objects import key_text, leaves
 from leakguard.scan.overlap import Exemption
 from leakguard.scan.parts import detector_for, validator_for
@@ -81,6 +81,8 @@ class Counter:
     def _shows(self, hit: Hit) -> Kind:
         """Finished work is counted for what is left of it."""
         rule = hit.rule
+        if rule.kind is Kind.CONFIDENCE and self._is_filtered(rule) and is_coarse_score(hit.value):
+            return Kind.SUSPECT
         if rule.kind is not Kind.SECRET:
             return rule.kind
         shown = [text for text in leaves(hit.value) if not self.scanner.matcher.marks.is_blank(text)]
@@ -89,6 +91,9 @@ class Counter:
         choice = self._policy.choices.get(rule)
         coarsened = rule.id == "birth-date" or (choice and choice.action == "generalize" and rule.category != "access")
         return Kind.INDIRECT if shown and coarsened and all(map(is_coarse, shown)) else Kind.SECRET
+
+    def _is_filtered(self, rule: Rule) -> bool:
+        return rule in self._policy.choices and self._policy.choices[rule].action != "keep"
 
     def _finding(self, hit: Hit, known: Known, kind: Kind, action: str | None = None) -> Finding:
         span = (hit.start, hit.end) if hit.start >= 0 else None

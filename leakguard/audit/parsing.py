@@ -36,12 +36,12 @@ def split(name: str) -> list[Part]:
     return [Part(name, start, min(size, start + _PART_BYTES)) for start in range(0, size, _PART_BYTES)]
 
 
-def read_records(part: Part) -> Iterator[Record]:
+def read_records(part: Part, *, is_table: bool = False) -> Iterator[Record]:
     """Lines are numbered from the start of the part."""
     line = 0
     with open_part(part) as file, ExitStack() as stack:
         try:
-            for record in _records(part, file, stack):
+            for record in _records(part, file, stack, is_table):
                 line = record.line
                 yield record
         except UnicodeDecodeError:
@@ -50,13 +50,13 @@ def read_records(part: Part) -> Iterator[Record]:
             yield Record(line + 1, None, f"the file is cut off or damaged from here ({type(error).__name__})")
 
 
-def _records(part: Part, file: IO[bytes], stack: ExitStack) -> Iterator[Record]:
+def _records(part: Part, file: IO[bytes], stack: ExitStack, is_table: bool) -> Iterator[Record]:
     def as_text(file: IO[bytes]) -> IO[str]:
         return stack.enter_context(io.TextIOWrapper(file, "utf-8-sig", newline=""))
 
     if part.suffix == ".parquet":
         return _parquet_rows(part, file)
-    if part.suffix in _TABLE_SUFFIXES:
+    if is_table or part.suffix in _TABLE_SUFFIXES:
         return _table_rows(part, as_text(file))
     if part.end is not None:
         return _lines(file, part.start, part.end)

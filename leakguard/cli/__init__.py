@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from leakguard.cli import audit, filtering, lint, policy, serving
+from leakguard.cli import audit, filtering, lint, model, policy, serving
 from leakguard.errors import LeakguardError, describe
 
 # Typer's own tracebacks print local variables, which hold the response.
@@ -21,6 +21,7 @@ app.command("drill")(audit.drill_logs)
 app.command("lint")(lint.lint_files)
 app.command("proxy")(serving.proxy)
 app.command("key")(serving.key)
+app.add_typer(model.app, name="model")
 app.add_typer(policy.app, name="policy")
 
 

@@ -35,6 +35,8 @@ _FREE_TEXT = frozenset(
     }
 )
 _KEEPS_NUMBERS = ("keep", "round", "noise", "block", "uniform", "top1", "remove")
+# The `token` of a text, and the `name` of an OAuth client.
+_FALSE_FRIENDS = {"token": ("logprob", "bytes"), "name": ("redirecturis", "clientid", "executors")}
 _NUMBERS = frozenset({"integer", "number"})
 
 

@@ -27,5 +27,7 @@ class Action:
     """Where findings overlap, the strictest action takes them all."""
     takes_response: bool = False
     """Whether the result replaces the whole response. `REMOVE` then withholds it."""
+    ranks: Callable[[list[float], Rule], list[Any]] | None = None
+    """For the scores of a list of labelled records: each one's new value, or `REMOVE` to drop its record."""
     restore: Callable[[str, Context], Any] | None = None
     """From one of this action's tokens to its value; None for a token that it cannot open."""

@@ -11,6 +11,7 @@ from leakguard.hooks import hookimpl
 from leakguard.policy import Rule
 from leakguard.redact.action import REMOVE, Action
 from leakguard.redact.keyed import encrypt, pseudonym
+from leakguard.redact.scores import band, noise, round_scores, top1
 from leakguard.scan.marks import is_coarse, is_masked
 from leakguard.scan.objects import leaves
 
@@ -23,8 +24,8 @@ _CODE = re.compile(r"(?=.*\d)[A-Za-z0-9]{2}[A-Za-z0-9 -]{2,8}")
 
 @hookimpl
 def leakguard_actions() -> dict[str, Callable[..., Action]]:
-    actions = (redact, remove, mask, generalize, pseudonym, encrypt, uniform, block, keep)
-    return {action.__name__: action for action in actions}
+    actions = (redact, remove, mask, generalize, pseudonym, encrypt, uniform, top1, band, noise, block, keep)
+    return {action.__name__: action for action in actions} | {"round": round_scores}
 
 
 def redact() -> Action:

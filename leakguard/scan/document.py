@@ -8,7 +8,7 @@ from leakguard import limits
 from leakguard.errors import Withheld
 from leakguard.findings import Kind
 from leakguard.formats import Shape
-from leakguard.formats.forms import is_embedding, is_media, spelt_by
+from leakguard.formats.forms import is_embedding, is_media, is_vector, spelt_by
 from leakguard.formats.shapes import EACH
 from leakguard.scan import jsontext, overlap
 from leakguard.scan.fields import PLAIN_KEY, Key
@@ -228,6 +228,9 @@ class Document:
             return False
         hit = hits[0] if len(hits) == 1 else overlap.strongest(hits, scanner.weights)
         self.hits.append(hit)
+        if hit.rule.kind is Kind.CONFIDENCE:
+            # Coarsened scores keep their labels, which may be private.
+            return type(value) not in (dict, list) or (type(value) is list and is_vector(value))
         # A count looks inside anything less than a secret, which could hide one.
         return not scanner.counts or (hit.rule.kind is Kind.SECRET and not any(map(is_masked, leaves(value))))
 

@@ -5,13 +5,16 @@ These forms are fixed here, apart from the actions, so that no action can declar
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from leakguard.policy import Rule
+from leakguard.scan.objects import leaves
 
 TOKEN = re.compile(r"\[(\w+)_(p1(?=_[a-z2-7]{16}\])|e1(?=_[a-z2-7]{28,}\]))_([a-z2-7]+)\]")
 """A pseudonym or an encrypted value: its placeholder's name, its format, and its body."""
 _MARK = re.compile(rf"{TOKEN.pattern}|\[\w+\]")
 _MASK = re.compile(r"[^*]*(\*{2,})[^*]*")
+_PRECISE = re.compile(r"\.\d{3}|\de-\d")
 _COARSE = re.compile(r"(?:19|20)\d\d|\d?0-\d?9|90\+|[A-Za-z0-9]{1,3}…")
 
 
@@ -37,6 +40,11 @@ def is_masked(value: str) -> bool:
     """Whether at least half of the value is one run of stars."""
     match = _MASK.fullmatch(value)
     return match is not None and 2 * len(match[1]) >= len(value)
+
+
+def is_coarse_score(value: Any) -> bool:
+    """Whether the scores are bands, labels, or numbers of at most two decimal places."""
+    return _PRECISE.search(" ".join(leaves(value))) is None
 
 
 def is_coarse(value: str) -> bool:

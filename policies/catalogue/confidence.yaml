@@ -41,6 +41,7 @@ rules:
     placeholder: SCORE
     description: A score beside a predicted label.
     fields: [score, scores]
+    parents: [prediction]
     beside: [label, labels, class, classes, prediction, predicted, category, intent]
     value: '{{score}}'
     examples:

@@ -41,6 +41,13 @@ rules:
     description: A common given name and a capitalised word, with nothing to say whose they are.
     patterns: ['{{start}}{{given-name}}[ ](?:\p{Lu}\.[ ])?\p{Lu}\p{Ll}{2,24}']
     examples: {match: ['We spoke to Tomas Ekwall.'], no_match: ['We spoke to Customer Service.']}
+  score-band:
+    kind: suspect
+    class: leftover
+    description: A band in place of a score, which still tells a little.
+    hints: [confidence, confidence score, probability, prob, score, band]
+    value: '^(?:high|medium|low)$'
+    examples: {match: [{confidence: high}], no_match: ['Confidence is high', {priority: high}]}
   fragment:
     kind: suspect
     class: leftover
