@@ -7,7 +7,8 @@ import shutil
 import httpx
 import providers as p
 import pytest
-from conftest import EMAIL, free_port, process_on
+from conftest import EMAIL, ROOT, free_port, process_on
+from test_docs import blocks
 
 pytestmark = [pytest.mark.heavy, pytest.mark.filterwarnings("ignore")]
 TEXT, FILTERED = f"Write to {EMAIL} soon.", "Write to [EMAIL] soon."
@@ -129,11 +130,8 @@ def test_litellm(upstream, tmp_path):
         {"model_name": name, "litellm_params": {"model": f"{name}/m", "api_base": upstream, "api_key": "test"}}
         for name in ("openai", "anthropic")
     ]
-    settings = {"guardrail": "leakguard_plugins.litellm.LeakguardGuardrail", "mode": "post_call", "default_on": True}
     config = tmp_path / "config.yaml"
-    config.write_text(
-        json.dumps({"model_list": models, "guardrails": [{"guardrail_name": "leakguard", "litellm_params": settings}]})
-    )
+    config.write_text(f"model_list: {json.dumps(models)}\n" + blocks(ROOT / "docs/middleware.md", "yaml litellm")[0])
     port, key = free_port(), "sk-" + "0" * 32
     command = (shutil.which("litellm"), "--config", config, "--host", "127.0.0.1", "--port", port)
     environment = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_MASTER_KEY": key}

@@ -86,9 +86,7 @@ class Checker:
 
     def _rule_for(self, item: Field, holder: Type | None) -> Rule | None:
         meanings = self._meanings(item.name)
-        if not (meanings or self._paths or item.type.format or item.type.members):
-            return None
-        values = item.type.alternatives() if meanings else [item.type, *item.type.members]
+        values = item.type.alternatives()
         rules = [meaning.rule for meaning in meanings if self._holds(meaning, item, holder, values)]
         rules += [self._by_format[one.format] for one in values if one.format in self._by_format]
         if self._paths and holder:
