@@ -29,9 +29,9 @@ def audit(path, *options):
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def main():
+def measure(sizes):
     print_header("log", "json.loads, s", "audit, s", "ratio", "peak MB")
-    for megabytes in map(int, sys.argv[1:] or ["100"]):
+    for megabytes in sizes:
         with tempfile.TemporaryDirectory() as folder:
             lines, array = Path(folder, "log.jsonl"), Path(folder, "log.json")
             write_log(lines, megabytes, False)
@@ -51,4 +51,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    measure(map(int, sys.argv[1:] or ["100"]))

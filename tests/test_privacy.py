@@ -111,7 +111,10 @@ def config(tmp_path):
 
 
 def test_the_command_fails_ci_and_loads_no_pickle_unasked(config, tmp_path):
-    code = f"import numpy, sklearn.tree\nd = numpy.load(r'{tmp_path}/members.npz')\nm = sklearn.tree.DecisionTreeClassifier().fit(d['X'], d['y'])"
+    code = (
+        f"import numpy, sklearn.tree\nd = numpy.load(r'{tmp_path}/members.npz')\nm = "
+        "sklearn.tree.DecisionTreeClassifier().fit(d['X'], d['y'])"
+    )
     done = run("model", "audit", config(code, "model: own.py:m\nattacks: [label-gap]"))
     assert (done.returncode, "Failed: on the model behind 'classifier'" in done.stdout) == (1, True)
     refused = run("model", "audit", config("", "model: model.pkl"))

@@ -101,7 +101,7 @@ def _span(span: dict[str, Any], attributes_key: str, events_key: str, trace: Any
         _nested({name: value for name, value in attributes.items() if names.match(name)})
         for names in (_OUTPUT, _RELAYED, _INPUT)
     )
-    role = _role(
+    role: Any = _role(
         attributes.get("openinference.span.kind")
         or attributes.get("traceloop.span.kind")
         or attributes.get("gen_ai.operation.name")

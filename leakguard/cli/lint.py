@@ -48,7 +48,8 @@ def lint_files(
     issues, linted = lint(files, load_policy(chosen_policy(policy)), sources)
     if write_baseline:
         emit(
-            f"{write_baseline}: {counted(Baseline(write_baseline, may_be_new=True).write(issues, linted), 'finding')} accepted"
+            f"{write_baseline}: "
+            f"{counted(Baseline(write_baseline, may_be_new=True).write(issues, linted), 'finding')} accepted"
         )
         return
     if accepted := baseline or ("baseline" in settings and folder / str(settings["baseline"])):

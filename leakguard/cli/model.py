@@ -99,7 +99,8 @@ def _read_scores(file: str) -> Iterator[tuple[bool, float]]:
         row = {name.casefold(): str(cell).strip() for name, cell in (cells or {}).items()}
         if problem or not {"member", "score"} <= row.keys():
             raise LeakguardError(
-                f"{file}:{line}: {problem or 'the first line must name the columns member and score, and each row fill both'}"
+                f"{file}:{line}: "
+                f"{problem or 'the first line must name the columns member and score, and each row fill both'}"
             )
         try:
             is_member, score = _MEMBER_WORDS[row["member"].casefold()], float(row["score"].replace(",", "."))

@@ -100,7 +100,7 @@ class Gate:
             raise self._refusal(429, "too many requests", context, ("retry-after", str(wait)))
 
     def _refusal(self, status: int, message: str, context: Context | None, *headers: tuple[str, str]) -> Refused:
-        telemetry.record("refused", context and self._shown(context), None, shadow=self.shadow, reason=message)
+        telemetry.record("refused", self._shown(context or NO_CONTEXT), None, shadow=self.shadow, reason=message)
         return Refused(status, message, *headers)
 
     def finish(self, context: Context, request: bytes, result: Result[Any], error: Withheld | None) -> None:

@@ -53,7 +53,8 @@ class ProbingMonitor:
         """The alerts that this exchange raises. One is raised again only after it has cleared."""
         sketch, needed = _sketch(request)
         with self._lock:
-            history = self._callers[caller] = self._callers.pop(caller, None) or _History()
+            history = self._callers[caller] = self._callers.get(caller) or _History()
+            self._callers.move_to_end(caller)
             if len(self._callers) > _MOST_CALLERS:
                 self._callers.popitem(last=False)
             if sketch:

@@ -18,7 +18,7 @@ class RateLimit:
             raise LeakguardError(
                 "the rate limit's store needs a redis:// URL and the `redis` extra: pip install '.[redis]'"
             ) from None
-        self._limiter = strategies.MovingWindowRateLimiter(store)  # type: ignore[arg-type]
+        self._limiter = strategies.MovingWindowRateLimiter(store)
         self._item = RateLimitItemPerMinute(per_minute, namespace="leakguard")
         self._failure = errors.StorageError
 

@@ -129,7 +129,7 @@ class Reply:
 
     def _streamed_type(self) -> str | None:
         is_text = self._type in ("text/plain", "text/markdown") and "content-length" not in self._headers
-        is_unclear = any(start.startswith(self._body) for start in _EVENT_STARTS) or self._body[:1] in (b"{", b"[")
+        is_unclear = any(start.startswith(self._body) for start in _EVENT_STARTS) or self._body.startswith((b"{", b"["))
         return self._framed_type() or (self._headers["content-type"] if is_text and not is_unclear else None)
 
     def _flow(self, data: bytes, last: bool) -> bytes:

@@ -77,6 +77,7 @@ class Checker:
                     yield self.issue("action-breaks-schema", item, holder, f"`{runtime}` would {broken}", rule)
 
     def issue(self, check: str, item: Field, holder: Type, message: str, rule: Rule | None = None) -> Issue:
+        facts: tuple[Kind | None, str | None, str | None]
         facts = (rule.kind, rule.id, self._runtime(rule, holder)) if rule else (None, None, None)
         owner = self.reach.owners.get(holder, holder.name)
         return Issue(check, item.locate(), item.name, message, owner, *facts, self._names(holder), item.waiver)

@@ -16,7 +16,8 @@ from leakguard.scan.vocabulary import Vocabulary
 # What the authors of examples write when they mean nobody.
 _OBVIOUS = re.compile(
     r"(?i)example|\.(?:test|invalid|local)\b|@(?:test|domain|email|company|acme|foo|bar)\.|^(?:john|jane|user|test|foo|name|admin|info|support)\b"
-    r"|555\W{0,2}\d{3,4}|\D555\D|867\W?53\d\d|1\W?2\W?3\W?4\W?5|abcdef|(.)(?:\W?\1){5}|(?:42){4}|^(?:192\.0\.2|198\.51\.100|203\.0\.113)\.|^2001:0?db8|^123 "
+    r"|555\W{0,2}\d{3,4}|\D555\D|867\W?53\d\d|1\W?2\W?3\W?4\W?5|abcdef|(.)(?:\W?\1){5}|(?:42){4}"
+    r"|^(?:192\.0\.2|198\.51\.100|203\.0\.113)\.|^2001:0?db8|^123 "
 )
 # Compiling the patterns takes longer than linting a small file, and most files have nothing that needs it.
 _WORTH_A_SCAN = re.compile(r"@|\d(?:[ ().-]{0,2}\d){6}|[\w+/-]{20}|\d \w+ [A-Z]|\w\w:\w\w:|PRIVATE KEY")
@@ -64,7 +65,7 @@ def _example_texts(checker: Checker, operations: Sequence[Operation]) -> Iterato
         holder = Type(name=operation.name)
         pending += [(example, item.type, item, holder) for item in operation.takes for example in item.type.examples]
     seen: set[tuple[int, int]] = set()
-    properties: dict[Type, dict[str, tuple[Field, Type]]] = {}
+    properties: dict[Type, dict[object, tuple[Field, Type]]] = {}
     while pending:
         value, declared, owner, holder = pending.pop()
         if type(value) in (str, int) and owner:

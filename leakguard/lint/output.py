@@ -77,7 +77,8 @@ def as_github(issues: Sequence[Issue], project: Project) -> str:
         return "".join(f"%{ord(char):02X}" if char in f"%\r\n{special}" else char for char in str(text))
 
     return "\n".join(
-        f"::{'notice' if issue.severity == 'note' else issue.severity} file={escaped(issue.position.file.as_posix(), ':,')},"
+        f"::{'notice' if issue.severity == 'note' else issue.severity} "
+        f"file={escaped(issue.position.file.as_posix(), ':,')},"
         f"line={issue.position.line},col={issue.position.column},title={issue.check}::{escaped(_full_message(issue))}"
         for issue in issues
     )

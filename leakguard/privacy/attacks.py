@@ -45,7 +45,7 @@ class Target:
     seed: int
 
     def __post_init__(self) -> None:
-        self.truth = np.searchsorted(self.model.classes, self.data.labels)
+        self.truth: Array = np.searchsorted(self.model.classes, self.data.labels)
         self.probabilities = self.model.probabilities(self.data.inputs)
         self.shadows: list[membership.Shadow] = []
         self.label_only: dict[str, dict[str, Any]] = {}

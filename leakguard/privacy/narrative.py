@@ -55,7 +55,10 @@ def _ranged(row: Report, name: str, form: str) -> str:
 
 def _membership(report: Report) -> Iterator[Block]:
     rows = report["rows"]
-    yield f"{report['members']:,} members and {report['non_members']:,} non-members. Intervals are 95%; chance is an AUC of 0.5."
+    yield (
+        f"{report['members']:,} members and {report['non_members']:,} non-members. Intervals are 95%; "
+        "chance is an AUC of 0.5."
+    )
     if report.get("utility"):
         best = {name: max(group, key=lambda row: row["auc_roc"]) for name, group in groupby(rows, _name)}
         cells = [

@@ -58,7 +58,7 @@ def filter_message(guard: Guard, message: BaseMessage) -> BaseMessage:
     uses = [{"type": "tool_use", "name": call["name"], "input": call["args"]} for call in calls]
     extras = ("additional_kwargs", "invalid_tool_calls", *(("artifact",) * isinstance(message, ToolMessage)))
     rest = {name: getattr(message, name) for name in extras if hasattr(message, name)}
-    body = {"type": "message", "content": [*blocks, *uses], "rest": rest}
+    body: dict[str, Any] = {"type": "message", "content": [*blocks, *uses], "rest": rest}
     result = guard.filter(body, current_context())
     if not result.removed:
         return message

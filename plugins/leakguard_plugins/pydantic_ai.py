@@ -48,7 +48,9 @@ class GuardedModel(WrapperModel):
 def _filtered(guard: Guard, parts: list[Any], context: Context) -> list[Any]:
     """The parts are read as an Anthropic body, which gives tool calls their names and keeps signed blocks valid."""
     blocks = [_block(part) for part in parts]
-    output = guard.filter({"type": "message", "content": [block for _, block in blocks], "whole": 1}, context).output
+    output: Any = guard.filter(
+        {"type": "message", "content": [block for _, block in blocks], "whole": 1}, context
+    ).output
     if "whole" not in output:
         return [TextPart(output["content"][0]["text"])]
     edited = zip(parts, blocks, output["content"], strict=True)
