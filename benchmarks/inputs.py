@@ -50,5 +50,5 @@ def inputs():
         "Polish documents": texts("text/pl_pii_bench.jsonl"),
         "long answers, 50 joined": ["\n\n".join(answers[start : start + 50]) for start in range(0, 750, 50)],
         "a wide document": [{f"item_{number}": {"title": "Blue lamp", "stock": number} for number in range(2000)}],
-        "a deep document": [nested(100)] * 20,
+        "a deep document": [nested(30)] * 20,
     }

@@ -111,5 +111,6 @@ def narrate(report: dict[str, Any]) -> Document:
         ]
         blocks += [Heading(f"By {name}"), Bars(list(groups), {"got through": [g["share"] for g in groups.values()]})]
         blocks.append(Table([name, "planted", "got through", "share, with 95% interval"], rows))
-    verdict = f"{report['got_through']:,} of {report['planted']:,} canaries ({report['share']:.0%}) got through '{report['policy']}'."
+    through = f"{report['got_through']:,} of {report['planted']:,} canaries ({report['share']:.0%})"
+    verdict = f"{through} got through '{report['policy']}'."
     return Document("leakguard drill", verdict, report["passed"], blocks)

@@ -9,6 +9,8 @@ from leakguard.formats.forms import FORMS
 
 EACH = "[]"
 Steps = tuple[str, ...]
+_ONLY_TYPE = frozenset({"type"})
+_SCHEMA_TYPES = ("object", "string", "array", "integer", "number", "boolean", "function", "text")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _STEP = re.compile(r"\[\]|[^.\[]+")
 _CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -117,6 +119,9 @@ class Formats:
 
     def of(self, body: dict[Any, Any]) -> Format | None:
         present = self.markers.intersection(body)
+        # Every level of a tool's JSON Schema has a `type`, and nothing else that marks a format.
+        if present == _ONLY_TYPE and body["type"] in _SCHEMA_TYPES:
+            return None
         if present not in self._candidates:
             self._candidates[present] = [test for test in self._tests if not present.isdisjoint(test[:2])]
         for key, other_key, test, rest, found in self._candidates[present]:

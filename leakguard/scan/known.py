@@ -21,11 +21,14 @@ _SHORTEST = 3
 _WIDEST_GAP = 3
 _LONGEST = 2000
 _FEW = 400
+_SHORT_TEXT = 500
 _NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 _LOWER = bytes(range(256)).lower()
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|\p{{N}}+|(?:(?![{_UNSPACED}])[\p{{L}}\p{{M}}])+")
 _ASCII_WORD = re.compile(r"[0-9]+|[A-Za-z]+")
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")
+_BLOCK = re.compile(r"(?s:.){1,240}\S{0,2000}")
 _NOT_WORD = re.compile(r"[\W_]+")
 _PERSON = regex.compile(r"\p{Lu}[\p{L}'’.-]*(?:,? [\p{L}'’.-]+){1,4}")
 _IN_SENTENCE = re.compile(r"[a-z,] $")
@@ -36,9 +39,12 @@ _LAST_DIGITS = re.compile(r"(?:\d[ -]?){5}(\d{4})$")
 
 def squash(text: str) -> str:
     """Only the letters and digits, in lower case."""
-    if text.isascii():
-        return text.encode().translate(_LOWER, _NOT_ALPHANUMERIC).decode()
-    return _NOT_WORD.sub("", unaccented(text).casefold())
+    squashed = text.encode("utf-8", "ignore").translate(_LOWER, _NOT_ALPHANUMERIC).decode()
+    return squashed if squashed.isascii() else _BEYOND_ASCII.sub(lambda run: _squash_run(run[0]), squashed)
+
+
+def _squash_run(run: str) -> str:
+    return _NOT_WORD.sub("", unaccented(run).casefold())
 
 
 class Known:
@@ -140,7 +146,28 @@ class Known:
         """`found` holds what is known to be in the text already, which need not be found again."""
         if len(self.needles) <= _FEW and text.isascii():
             return self._find_as_written(text, found)
-        return self._find_regrouped(text) if self.may_be_in(text) else []
+        return self._find_in_blocks(text) if self.may_be_in(text) else []
+
+    def _find_in_blocks(self, text: str) -> list[Span]:
+        """Reading word by word is slow, so it is done only in the stretches that hold a needle."""
+        if len(self.needles) > _FEW or len(text) < _SHORT_TEXT:
+            return self._find_regrouped(text)
+        blocks = _BLOCK.findall(text)
+        pieces = list(map(squash, blocks))
+        squashed, ends = "".join(pieces), list(accumulate(map(len, pieces)))
+        wanted = set()
+        for needle in self.needles:
+            place = squashed.find(needle)
+            while place >= 0:
+                wanted.add((bisect_right(ends, place), bisect_right(ends, place + len(needle) - 1)))
+                place = squashed.find(needle, max(place + 1, ends[bisect_right(ends, place)] - len(needle) + 1))
+        starts = list(accumulate(map(len, blocks), initial=0))
+        found = {
+            (start + starts[first], end + starts[first], rule, value, via): None
+            for first, last in sorted(wanted)
+            for start, end, rule, value, via in self._find_regrouped(text[starts[first] : starts[last + 1]])
+        }
+        return list(found)
 
     def _find_as_written(self, text: str, found: Sequence[Span]) -> list[Span]:
         """Nearly every copy is spelt like its original, and a plain search finds those."""
@@ -158,7 +185,7 @@ class Known:
             rule, value = self.needles[needle]
             written = value.lower()
             if needle in self._common or lowered.count(written) != whole.count(needle) or not _is_trimmed(written):
-                return self._find_regrouped(text)
+                return self._find_in_blocks(text)
             start = lowered.find(written)
             while start >= 0:
                 end = start + len(written)

@@ -9,7 +9,7 @@ from leakguard import limits
 from leakguard.hooks import Validator
 from leakguard.policy.rules import embeddable
 from leakguard.scan.spelling import fold_pattern
-from leakguard.scan.triggers import trigger_for
+from leakguard.scan.triggers import context_trigger, trigger_for
 
 CONTEXT_REACH = 48
 
@@ -17,7 +17,7 @@ CONTEXT_REACH = 48
 class Pattern:
     def __init__(self, source: str, validator: Validator | None = None, context: Sequence[str] = ()) -> None:
         self.source = fold_pattern(source)
-        self.trigger = trigger_for(self.source)
+        self.trigger = (context and context_trigger(self.source, context, CONTEXT_REACH)) or trigger_for(self.source)
         self.narrowed = "<value>" in source
         self.context = context
         self._validator = validator
@@ -56,8 +56,9 @@ class Pattern:
         attempt = self._within_window.match
         position = 0
         for end in ends:
-            position = max(position, end - farthest)
-            while position <= end - nearest:
+            if position < end - farthest:
+                position = end - farthest
+            while position <= min(end - nearest, len(text)):
                 match = attempt(text, position, None, False, False, limits.PATTERN_SECONDS)
                 if match is None:
                     position += farthest - nearest + 1
@@ -72,8 +73,8 @@ class Pattern:
         start, end = match.span("value") if self.narrowed and match["value"] is not None else match.span()
         if (
             start == end
-            or (self._validator and not self._validator(text[start:end]))
             or (self.context and not self._has_context(text, start, end))
+            or (self._validator and not self._validator(text[start:end]))
         ):
             return None, match.start() + 1
         return (start, end), max(match.end(), match.start() + 1)

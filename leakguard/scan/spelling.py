@@ -71,6 +71,7 @@ _ODD = (
     r"[\p{Cf}\p{Nd}\p{White_Space}\u0300-\u036f\u017f\u212a\u2010-\u2013\u2212\u2024\u2460-\u24ea"
     r"\u3164\ufe00-\ufe0f\ufe50-\ufe6b\uff01-\uff5e\U0001d400-\U0001d7ff]"
 )
+_FEW_ODD = 8
 _ANY_ODD = regex.compile(_ODD)
 _ODD_PIECE = regex.compile(rf"\p{{L}}[\u0300-\u036f]+|(?=[^\0-\x7f]){_ODD}")
 
@@ -78,7 +79,14 @@ _ODD_PIECE = regex.compile(rf"\p{{L}}[\u0300-\u036f]+|(?=[^\0-\x7f]){_ODD}")
 def folded(text: str) -> View | None:
     """Without invisible characters, and with odd digits, spaces, dashes and wide letters as ASCII."""
     beyond_ascii = text.encode("utf-8", "ignore").translate(None, _ASCII_BYTES).decode()
-    return rewritten(text, _ODD_PIECE, _fold, 0, len(text)) if _ANY_ODD.search(beyond_ascii) else None
+    if not (odd := set(_ANY_ODD.findall(beyond_ascii))):
+        return None
+    if len(odd) <= _FEW_ODD and all(len(_fold(char)) == 1 for char in odd):
+        # Such as a dash or a hard space: no offset moves.
+        for char in odd:
+            text = text.replace(char, _fold(char))
+        return View(text, (), 0, len(text))
+    return rewritten(text, _ODD_PIECE, _fold, 0, len(text))
 
 
 def fold_pattern(pattern: str) -> str:

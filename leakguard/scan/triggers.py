@@ -10,7 +10,7 @@ from functools import cache
 from itertools import product, takewhile
 from typing import NamedTuple
 
-from leakguard.scan.alphabet import SYMBOLS
+from leakguard.scan.alphabet import SYMBOLS, project
 from leakguard.scan.regex_tree import Chars, Choice, Look, Node, Repeat, Unsupported, parse
 
 _RARE_ENOUGH = 2.0**-23
@@ -104,6 +104,26 @@ def trigger_for(pattern: str) -> Trigger | None:
     expressions = tuple(dict.fromkeys(expression for run in piece.runs for expression in _expressions(run)))
     located = piece.most - piece.least <= _WIDEST_WINDOW
     return Trigger(expressions, piece.least, int(piece.most) if located else None)
+
+
+def context_trigger(pattern: str, words: Sequence[str], reach: int) -> Trigger | None:
+    """A pattern that needs one of these words nearby can be found by them, and they are rarer than bare numbers."""
+    try:
+        longest = sum(slot.most for slot in _slots([parse(pattern)]))
+    except Unsupported:
+        return None
+    if longest > _WIDEST_WINDOW or not all(any(char.isascii() and char.isalpha() for char in word) for word in words):
+        return None
+    spellings = {project(form).decode() for word in words for form in (word, word.replace("ı", "i"))}
+    # A short word must stand alone, or it would fire inside others.
+    edges = sorted(SYMBOLS - set(string.ascii_letters))
+    forms = (
+        form for word in sorted(spellings) for form in ([edge + word for edge in edges] if len(word) < 5 else [word])
+    )
+    widest = max(map(len, words))
+    return Trigger(
+        tuple(Expression.literal(form, True) for form in forms), -reach - 2, int(longest) + reach + widest + 1
+    )
 
 
 def _expressions(run: list[Slot]) -> Iterator[Expression]:

@@ -4,6 +4,7 @@ Neither Hyperscan nor `regex` can say so cheaply. This is an automaton of all th
 as text needs it. It may say yes too often, which holds text a little longer, and never says no wrongly.
 """
 
+import re
 import threading
 from collections.abc import Iterable
 
@@ -18,6 +19,7 @@ _MOST_TURNS = 9
 _LONGEST_REPEAT = 80
 _MOST_STATES = 50_000
 _BASE64_LINES = r"[A-Za-z0-9+/]{30,}(?:\r?\n[A-Za-z0-9+/]+)+."
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{3,7}[ ,\n]|[a-z]{3}[ ,\n]").fullmatch
 _DONE = -1
 
 
@@ -68,7 +70,12 @@ class Openers:
         self._seeds = self._closure(starts) - {_DONE}
         self.start = self.state(frozenset(), seeds=True)
         """The state in which a match may begin at every character."""
+        self._name_endings = {literal.source.rstrip(" \\.")[-3:].lower() for literal in matcher.labels.literals}
         self._seeded: dict[str, frozenset[int]] = {}
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether it is sure to end no name and to be no escape or encoding, so that the prefilter can be spared."""
+        return word == " " or (word[-4:-1] not in self._name_endings and _PLAIN_WORD(word) is not None)
 
     def tail(self, meaning: Meaning) -> State | None:
         """The state just after a name; None if its value's pattern cannot be followed."""

@@ -67,7 +67,7 @@ class ProseWindow:
         if self._json is not None:
             text = self._feed_json(text, released)
         while text:
-            if self._holds_all or not _ANY_BREAK.search(text):
+            if self._holds_all or not (" " in text or _ANY_BREAK.search(text)):
                 self._unfinished.append(text)
                 self._unfinished_size += len(text)
                 break
@@ -132,11 +132,14 @@ class ProseWindow:
                     still_open.append((start, state))
         self._open = still_open
         recent = self._recent = self._recent[-_TRIGGER_REACH:] + word
-        if hits := self._matcher.prefilter.scan(recent):
+        if not self._openers.is_ordinary(word) and (hits := self._matcher.prefilter.scan(recent)):
             self._note_signs(hits, recent, len(recent) - len(word), index)
         if ("{" in word or "[" in word) and self._depth < limits.MAX_JSON_IN_JSON:
             self._may_open_json = True
-        self._follow_line(word, index)
+        if word[-1] == "\n" or self._header or self._holds_lines or self._line_held_from is not None:
+            self._follow_line(word, index)
+        elif len(self._line) <= _LONGEST_LINE:
+            self._line += word
 
     def _note_match(self, start: int, end: int) -> None:
         while self._matches and self._matches[-1][1] >= start:

@@ -16,7 +16,7 @@ rules:
       numéro de sécurité sociale, carte d'identité, numéro insee, cpf, cartão de cidadão, carta d'identità,
       bsn, burgerservicenummer, rijksregisternummer, pesel, dowód osobisty, dowodu osobistego, dowodem osobistym,
       numer dowodu, nr dowodu, tc kimlik, tc kimlik no, kimlik numarası, tckn, personnummer, fødselsnummer, henkilötunnus]
-    hints: [id card, nie, rut, rg, nir, cnp, oib, egn, cpr, dowód]
+    hints: [id card, sin, nie, rut, rg, nir, cnp, oib, egn, cpr, dowód]
     value: '(?=[\w ./-]{6}){{id}}'
     examples:
       match: ['National ID: 8841-220719', 'dowodem osobistym nr CDM891043', {pesel: '79030812345'}]
@@ -68,7 +68,7 @@ rules:
     placeholder: NATIONAL_ID
     description: 'Australia: tax file number.'
     patterns: ['{{number-start}}\d{3} ?\d{3} ?\d{3}{{number-end}}']
-    context: [tfn, tax file, ato]
+    context: [tfn, tax file]
     validator: stdnum.au.tfn
     examples: {match: ['651 676 122 (tfn)'], no_match: ['order 651 676 122']}
   be-nn:
@@ -102,9 +102,9 @@ rules:
     placeholder: NATIONAL_ID
     description: 'Canada: social insurance number.'
     patterns: ['{{number-start}}\d{3}[ -]\d{3}[ -]\d{3}{{number-end}}']
-    context: [sin, nas, social insurance]
+    context: [sin no, social insurance]
     validator: stdnum.ca.sin
-    examples: {match: ['160 523 585 (sin)'], no_match: ['order 160 523 585']}
+    examples: {match: ['160 523 585 (social insurance)'], no_match: ['order 160 523 585']}
   ch-ahv:
     kind: secret
     class: identity
@@ -220,7 +220,7 @@ rules:
     placeholder: NATIONAL_ID
     description: 'Ireland: PPS number.'
     patterns: ['{{number-start}}\d{7}[A-W][ABHW]?{{number-end}}']
-    context: [pps, ppsn, revenue]
+    context: [pps, ppsn]
     validator: stdnum.ie.pps
     examples: {match: ['8447326T (pps)'], no_match: ['order 8447326T']}
   il-idnr:
@@ -238,7 +238,7 @@ rules:
     placeholder: NATIONAL_ID
     description: 'India: Aadhaar.'
     patterns: ['{{number-start}}[2-9]\d{3} ?\d{4} ?\d{4}{{number-end}}']
-    context: [aadhaar, aadhar, uidai, uid]
+    context: [aadhaar, aadhar, uidai]
     validator: stdnum.in_.aadhaar
     examples: {match: ['4220 0229 1494 (aadhaar)'], no_match: ['order 4220 0229 1494']}
   in-pan:
@@ -349,7 +349,7 @@ rules:
     placeholder: NATIONAL_ID
     description: 'Türkiye: identity number.'
     patterns: ['{{number-start}}[1-9]\d{10}{{number-end}}']
-    context: [kimlik, tckn, tc]
+    context: [kimlik, tckn, t.c]
     validator: stdnum.tr.tckimlik
     examples: {match: ['14451685778 (kimlik)'], no_match: ['order 14451685778']}
   za-idnr:
@@ -358,9 +358,9 @@ rules:
     placeholder: NATIONAL_ID
     description: 'South Africa: identity number.'
     patterns: ['{{number-start}}\d\d[01]\d[0-3]\d{8}{{number-end}}']
-    context: [id, identity]
+    context: [id number, id no, identity number]
     validator: stdnum.za.idnr
-    examples: {match: ['8403075525087 (id)'], no_match: ['order 8403075525087']}
+    examples: {match: ['8403075525087 (id number)'], no_match: ['order 8403075525087']}
   gb-nino:
     kind: secret
     class: identity

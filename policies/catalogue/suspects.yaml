@@ -30,7 +30,7 @@ rules:
     kind: suspect
     class: entropy
     description: A long random-looking token of no known service.
-    patterns: ['(?<![A-Za-z0-9_+/-])(?!(?:call|toolu|tooluse|srvtoolu|msg|req|resp|run|file|chatcmpl)[-_])(?=[\w-]*\d)(?=[\w-]*[a-z])(?=[\w-]*[A-Z])[A-Za-z0-9_-]{24,200}(?![\w+/-])']
+    patterns: ['(?<![A-Za-z0-9_+/-])(?!(?:call|toolu|tooluse|srvtoolu|msg|req|resp|run|file|chatcmpl)[-_])(?=[\w-]*\d)(?=[\w-]*[a-z])(?=[\w-]*[A-Z])(?=[\w-]{24})[\w-]{0,60}?[A-Za-z]\d{1,3}[A-Za-z][A-Za-z0-9]{5}[\w-]{0,200}(?![\w+/-])']
     validator: high-entropy
     examples:
       match: [k7Qm2vR9pLx4Tn8Wc3Yb6Hd1Zs]
