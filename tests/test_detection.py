@@ -65,6 +65,10 @@ def test_the_edit_lands_on_the_original_spelling(guard, spelling):
     assert guard.filter(f"é: {spelling} ok").output == "é: [EMAIL] ok"
 
 
+def test_a_sign_at_the_very_start_hides_nothing_after_it(guard):
+    assert guard.filter("@V ann@fen.org x").output == "@V [EMAIL] x"
+
+
 def test_values_are_found_in_unspaced_scripts_and_odd_digits(guard):
     assert (
         guard.filter("请写信给ann@fen.org谢谢４１１１\u00a01111\u20091111 1111号").output

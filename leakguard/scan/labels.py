@@ -44,17 +44,16 @@ class Labels:
         self.literals = {literal: tuple(meanings) for literal, meanings in by_literal.items()}
         """What to look for. Each ends one character after its name."""
         self._tails: dict[Meaning, regex.Pattern[str]] = {}
-        self._reaches = {term: re.compile(terms[term]).match for term in ("hint-reach", "label-reach")}
+        self._reaches = {term: re.compile(terms[term]).match for term in ("hint-reach", "label-reach", "fact-reach")}
 
     def reach_of(self, meanings: Sequence[Meaning]) -> Reach | None:
-        """A quick test of whether a value could follow; the catalogue's secrets all have values that pass it."""
-        reach = self._reaches["hint-reach"]
-        for rule, tier in meanings:
-            if not (rule.built_in and rule.kind is Kind.SECRET):
-                return None
-            if tier is not Tier.HINT:
-                reach = self._reaches["label-reach"]
-        return reach
+        """A quick test of whether a value could follow. Only the catalogue's values are known to pass one."""
+        if not all(rule.built_in for rule, _ in meanings):
+            return None
+        are_secret = {rule.kind is Kind.SECRET for rule, _ in meanings}
+        if are_secret != {True}:
+            return self._reaches["fact-reach"] if are_secret == {False} else None
+        return self._reaches["hint-reach" if all(tier is Tier.HINT for _, tier in meanings) else "label-reach"]
 
     def ends_in_other_scripts(self, text: str) -> list[tuple[int, Sequence[Meaning]]]:
         """Names without Latin letters, which the prefilter cannot tell apart."""

@@ -8,6 +8,7 @@ import regex
 from leakguard import limits
 from leakguard.hooks import Validator
 from leakguard.policy.rules import embeddable
+from leakguard.scan.regex_tree import is_one_word
 from leakguard.scan.spelling import fold_pattern
 from leakguard.scan.triggers import context_trigger, trigger_for
 
@@ -18,6 +19,7 @@ class Pattern:
     def __init__(self, source: str, validator: Validator | None = None, context: Sequence[str] = ()) -> None:
         self.source = fold_pattern(source)
         self.trigger = (context and context_trigger(self.source, context, CONTEXT_REACH)) or trigger_for(self.source)
+        self._is_one_word = not context and self.trigger is not None and is_one_word(self.source)
         self.narrowed = "<value>" in source
         self.context = context
         self._validator = validator
@@ -58,6 +60,8 @@ class Pattern:
         for end in ends:
             if position < end - farthest:
                 position = end - farthest
+            if self._is_one_word and end > 2:
+                position = text.rfind(" ", position, end - 2) + 1 or position
             while position <= min(end - nearest, len(text)):
                 match = attempt(text, position, None, False, False, limits.PATTERN_SECONDS)
                 if match is None:

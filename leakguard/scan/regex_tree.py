@@ -74,6 +74,18 @@ _BEYOND_ASCII = re.compile(r"[^\0-\x7f]|^\.|^\[\^|\[:|\\[^dsnrtfv\W]")
 _BOUNDS = {"*": (0, math.inf), "+": (1, math.inf), "?": (0, 1)}
 
 
+def is_one_word(pattern: str) -> bool:
+    """Whether no match can hold a space."""
+
+    def has_space(node: Node) -> bool:
+        if type(node) is Choice:
+            return any(has_space(inner) for branch in node.branches for inner in branch)
+        return has_space(node.node) if type(node) is Repeat else type(node) is Chars and " " in node.members
+
+    return not has_space(parse(pattern))
+
+
+@cache
 def parse(pattern: str) -> Choice:
     flags = GLOBAL_FLAGS.match(pattern)
     tree, end = _parse_group(pattern, flags.end() if flags else 0, flags[1] if flags else "")

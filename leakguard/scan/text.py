@@ -66,7 +66,9 @@ class TextMatcher:
         self.signals: list[Signal] = [((), (), None), ([ESCAPES], (), None), ([_ENCODED], (), None)]
         for literal in literals:
             meanings = self.labels.literals.get(literal, ())
-            self.signals.append((numbers.get(literal, ()), meanings, self.labels.reach_of(meanings)))
+            self.signals.append(
+                (numbers.get(literal, ()), meanings, self.labels.reach_of(meanings) if meanings else None)
+            )
         self._untriggered = [number for number, (_, pattern) in enumerate(self.patterns) if not pattern.trigger]
         self.reads_everything = bool(self._untriggered or self.detectors or self.labels.has_other_scripts)
 

@@ -115,7 +115,7 @@ class Ledger:
     def _learn(self, known: Known) -> None:
         """An endless stream forgets the oldest values that it revealed, never those that the application named."""
         given = len(self._counted.needles) if self._counted else 0
-        excess = len(known.needles) - given - limits.MAX_STREAM_FINDINGS
+        excess = len(known.needles) - given - limits.MAX_STREAM_VALUES
         for needle in list(islice(known.needles, given, given + max(0, excess))):
             del known.needles[needle]
         self.known = known.copy()

@@ -18,7 +18,7 @@ terms:
 
   # After a label comes a separator (`DOB: …`), a short link (`DOB is …`) or a long one (`DOB on file is …`).
   # Only a separator admits a rule's loose `entry` shape; links need its strict `value` shape.
-  # The two `reach` terms are quick tests, for Python's `re`, that pass wherever a value or a table could follow.
+  # The `reach` terms are quick tests, for Python's `re`, that pass wherever a value or a table could follow.
   hint-reach: >-
     (?x)[*_`"'\]\ .\#\\]{0,44}+(?:
     [:=|>\t][*_]*+\s*+(?![{\[]|[($](?![\d+]|\S*\d)|[a-z_]\w*+(?:\.\w++)*+[(\[]|(?:str|string|None|null)\b)
@@ -34,6 +34,7 @@ terms:
     |[*_,]*+\ (?:\w++\ )?(?:is|was|with|for|of|es|ist|lautet|est|é|è|jest)\ (?:[*"'“]*+[A-ZÀ-Þ]|\w++[._]\w|(?:fe)?male)
     |[*_,]*+\ (?:for|of|on|in|to|that|which|you|we|ha[svd]e?|is|was|will|must|should|[a-z]+ed|given|d[eoaiu][lsr]?|v[oa]n|für|para|pour|per|voor)
     (?:\ [^\s\d:]{1,20}+){0,8}?(?:\ (?:is|was|are|as|to|be|es|ist|lautet|est|é|è|jest)[:,]?|:)\ (?:[^a-z\ \[]|[a-z]++[^a-z\ ,]\S)
+  fact-reach: '[*_`"''\]\\ ]{0,44}+(?:[:=|>\t\r\n;(]|,\S|[A-ZÀ-Þ\d$€£]|(?:is|was|of)\b|(?:fe)?male)|(?<=with| for) [a-z]'
   label-aside: '(?:[ ]?\([^()\n]{1,30}\))?'
   label-separator: >-
     {{label-aside}}(?:\\?["']\]?|\](?=[ ]?=)|[ ]?[.#])?[*_`]{0,3}[
