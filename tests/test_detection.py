@@ -65,6 +65,20 @@ def test_the_edit_lands_on_the_original_spelling(guard, spelling):
     assert guard.filter(f"é: {spelling} ok").output == "é: [EMAIL] ok"
 
 
+@pytest.mark.parametrize(
+    "template",
+    [
+        "name,email\n{},[EMAIL]\n",
+        "| Name | Phone |\n|--|--|\n| {} | [PHONE] |",
+        "<customer><name>{}</name></customer>",
+        "customer:\n  name: {}\n",
+        '<surname lang="sv">{}</surname>',
+    ],
+)
+def test_a_name_is_shown_by_its_neighbours(guard, template):
+    assert guard.filter(template.format("Tomas Ekwall")).output == template.format("[NAME]")
+
+
 def test_a_sign_at_the_very_start_hides_nothing_after_it(guard):
     assert guard.filter("@V ann@fen.org x").output == "@V [EMAIL] x"
 

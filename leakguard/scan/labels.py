@@ -18,7 +18,7 @@ from leakguard.scan.hits import Span, Via
 from leakguard.scan.marks import Marks
 from leakguard.scan.spelling import fold_pattern
 from leakguard.scan.triggers import Expression
-from leakguard.scan.vocabulary import Meaning, Tier, Vocabulary, german_ascii
+from leakguard.scan.vocabulary import Meaning, Tier, Vocabulary, german_ascii, is_beside
 
 _LOOK_BACK = 72
 _NAME_BEFORE = regex.compile(r"(?r)(?:[\p{L}\p{N}_'’/-]|[ .](?=[\p{L}\p{N}]))+")
@@ -76,7 +76,9 @@ class Labels:
             if end == done:
                 continue
             if end > table_end and (table := tables.under_header(text, end)):
-                columns = {column: self._of_header(header) for column, header in enumerate(table.headers)}
+                columns = {
+                    column: self._of_header(header, table.headers) for column, header in enumerate(table.headers)
+                }
                 if table.has_header_row or sum(map(bool, columns.values())) > table.is_two_columns:
                     spans += self._in_table(text, table, columns)
                     table_end = table.end
@@ -103,8 +105,11 @@ class Labels:
     def _usable(self, meanings: list[Meaning]) -> list[Meaning]:
         return [meaning for meaning in meanings if meaning.rule in self._active and not meaning.needs_company]
 
-    def _of_header(self, header: str) -> list[Meaning]:
-        return self._usable(self._vocabulary.of_key(header))
+    def _of_header(self, header: str, headers: list[str]) -> list[Meaning]:
+        meanings = [meaning for meaning in self._vocabulary.of_key(header) if meaning.rule in self._active]
+        return [
+            one for one in meanings if not one.needs_company or (one.rule.spec.value and is_beside(one.rule, headers))
+        ]
 
     def _value_after(self, text: str, end: int, meaning: Meaning) -> Span | None:
         tail = self._tails.get(meaning) or self._tails.setdefault(meaning, _compiled(self.tail(meaning)))

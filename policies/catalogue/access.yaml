@@ -55,6 +55,7 @@ rules:
       authentication token, id token, bearer token, session token, security token, client secret, private key, signing key,
       signing secret, webhook secret, encryption key, license key, account key, auth key, app secret, consumer secret,
       clave api, api-schlüssel, clé api, chave de api, chiave api, api-sleutel, klucz api, api anahtarı]
+    fields: [secret]
     hints: [token, secret, credential, credentials, authorization, bearer]
     declared: [token, secret]
     unless: [max tokens, input tokens, output tokens, prompt tokens, completion tokens, total tokens, cached tokens, page token, next token, continuation token, sync token, pagination token, cursor token]
@@ -63,6 +64,17 @@ rules:
     examples:
       match: ['api_key = "k7Qm2vR9pLx4"', 'Authorization: Bearer k7Qm2vR9pLx4Tn', {accessToken: abc}]
       no_match: ['api_key = os.getenv("API_KEY")', 'api_key="<your-key>"', 'Bearer $TOKEN', {token: the}, {max_tokens: 1024}]
+  credential-header:
+    kind: secret
+    class: access
+    placeholder: KEY
+    description: Whatever a header or `curl -u` gives as credentials.
+    fields: [authorization, proxy-authorization, cookie]
+    parents: [headers, header]
+    patterns: ['curl [^\n]{0,120}?(?:-u|--user) ["'']?(?P<value>[\w.@-]{1,40}:{{password}})']
+    examples:
+      match: [{headers: {Authorization: Bearer lamp}}, 'curl -u ann:Tr0ut9 fen.org']
+      no_match: [{transaction: {authorization: approved}}, 'curl -u user:$PASSWORD fen.org']
   basic-auth:
     kind: secret
     class: access

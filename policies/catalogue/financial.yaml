@@ -20,6 +20,16 @@ rules:
     examples:
       match: ['4111 1111 1111 1111', 'Amex 3765 021988 40317', 'card number 4111 1111 1111 1112', {pan: 4929173600582410}]
       no_match: ['at 1798905600126', '4111 1111 1111 1112', 'pan: left']
+  number-of-card:
+    kind: secret
+    class: financial
+    placeholder: CARD
+    description: A plain `number` under a card or an account.
+    fields: [number, num]
+    parents: [card, credit card, account, payment method]
+    examples:
+      match: [{card: {number: '4111111111111112'}}]
+      no_match: [{order: {number: '4157730962'}}]
   card-security:
     kind: secret
     class: financial

@@ -38,6 +38,7 @@ rules:
       - '{{start}}(?:Mrs?|Ms|Mx|Miss|Dr|Sra?|Srta|Mme|Mlle|Herrn?|Frau|Dott|Sig|Dhr|Mevr|Pani?|Panem|Panią|Sayın)\.?[ ](?!(?:President|Speaker|Chairman|Pepper|America|Universe)\b)(?P<value>{{person}})'
       - '{{start}}(?:[Mm]y|[Hh]is|[Hh]er) name is (?P<value>{{person}})'
       - '(?:[Mm]e llamo|[Mm]i nombre es|[Mm]ein Name ist|[Ii]ch heiße|[Jj]e m[''’]appelle|[Mm]eu nome é|[Mm]i chiamo|[Mm]ijn naam is|[Nn]azywam się|[Bb]enim adım) (?P<value>{{person}})'
+      - '(?i:customer|user|patient|person|employee|member|contact)(?:>\s{0,20}<name>|:\r?\n[ ]{1,12}(?:- )?name: ["'']?)(?P<value>{{full-person}})'
       - '{{start}}Dear (?!(?:Sir|Madam|Mrs?|Ms|Dr|Prof\w*|Team|All|Valued|Customers?|Hiring|Friends?|Colleagues?|Readers?|Diary|Users?|Members?|Parents?|Students?|Editor|Support|Client|Patient|Applicant|Employee|Candidate|Guest|Investor|Resident|Policyholder|Shareholder)s?\b)(?P<value>{{person}})(?=[,:!\n])'
       - '(?m)(?<=^[ \t*|>#_-]{0,12}){{start}}(?:Name|Patient|Customer|Client|Applicant|Employee|Signed|Nombre|Nom|Nome|Naam)(?:(?:\*\*|[ ])?:|(?:\*\*)?[ ]{1,20}\|)(?:\*\*)?[ \t]{1,8}(?P<value>{{full-person}})(?=[ \t*]*(?:[,|(.]|\r?$))'
     examples:
@@ -75,6 +76,7 @@ rules:
     labels: [username, user name, login name, screen name, user handle, nombre de usuario, benutzername,
       nom d'utilisateur, nome de usuário, nome utente, gebruikersnaam, nazwa użytkownika, kullanıcı adı]
     value: '(?=[\w.-]*(?:\d|[a-z][._][a-z]))(?!(?:self|this|auth|event|req|request|user|data|form|args|config|os|db)[._])[A-Za-z][\w-]{1,30}(?:\.[\w-]{1,30}){0,2}(?![\w(\[@]|\.\w)'
+    entry: '(?<=:[*_]{0,3}[ ]+[*_`]{0,3})(?!(?i:varchar|char|any|int)\b)[A-Za-z][\w.-]{2,30}(?=[*_`]{0,3}[ ]*(?:\r?\n|$))'
     examples:
       match: [{username: ivarga}, 'Her username is ines.varga88']
       no_match: ['username = request.form', 'Enter your username and password']
@@ -111,7 +113,7 @@ rules:
     labels: [employee id, employee number, employee no, employee identifier, staff id, staff number, badge number,
       badge id, personnel number, payroll number, número de empleado, personalnummer, numéro d'employé, matricule,
       número de funcionário, matricola, personeelsnummer, numer pracownika, sicil numarası, sicil no]
-    hints: [employee, employee id card, staff id card]
+    hints: [employee, employee with id, employee id card, staff id card]
     value: '(?!\d{1,4}(?![\w-])){{id}}|[A-Z]{1,4}-[A-Z]{6,12}(?!\w)'
     entry: '{{id}}|\d+(?![\w.])'
     examples:
@@ -122,7 +124,7 @@ rules:
     class: identity
     placeholder: ID
     description: Another identifier that is said to be a person's.
-    hints: [user id, client id, unique id, unique identifier, id number, identification number, my id, your id, her id, his id]
+    hints: [user id, client id, customer with id, patient with id, user with id, unique id, unique identifier, id number, identification number, my id, your id, her id, his id]
     unless: [oauth client id, app client id, vehicle identification number, bank identification number]
     value: '(?![0-9a-f]{8}-[0-9a-f]{4}-|\d{1,5}(?![\w-]|[ ]\d)|user[-_]?\d{1,4}\b)(?=[\w -]{6}){{id}}'
     examples:

@@ -25,7 +25,7 @@ terms:
     |\r?\n(?:[^\n\d,;\t]{0,200}+[,;\t]|\s*+[*`]*+[^\s\d]*+\d)
     |[,;][\w\ ,;"'’/\#().*`-]*+\r?\n[^\n,;]{0,200}+[,;]
     |\([^()\n]{1,30}+\)[*\ ]*+(?:[:=|,]|is\b)
-    |\w{1,10}+[*\ ]*+\|
+    |\w{1,10}+(?:[*\ ]*+\||="[^"<>\n]*+"[ >])
     |[,(“‘„«<\ –—-]*+(?:(?:No|Nr|Number|ID|card|Code|which|is|was|are|were|reads|being|as|of|to|at|on|es|era|son|ist|lautet|war|est|était|é|è|jest|o|de|el|le|am|il|em|op|w|dni[au]|now|still|currently|listed|set|recorded|n[uú]m\w*|n[orº°]|id|code)[*,.:\ ]++\s*+){0,4}+
     [*`"'“‘„«(<\#]*+(?:[+\d]|[^\s\d@!$%^&*\#\[]*+(?:[\d@]|[!$%^&*\#]\S)|[A-ZÀ-Þ](?:[^\n\d]{0,48}+\d|[A-Z-]{7})))
   label-reach: >-
@@ -38,7 +38,7 @@ terms:
   label-aside: '(?:[ ]?\([^()\n]{1,30}\))?'
   label-separator: >-
     {{label-aside}}(?:\\?["']\]?|\](?=[ ]?=)|[ ]?[.#])?[*_`]{0,3}[
-    ]{0,40}(?:(?::=|=>|:(?![:/])|=(?![=>~])|\|(?!\|)|\t)(?:[*_]{1,3}(?=\s))?[ \t]{0,40}|(?=>[^<>\n]{1,200}</)>)
+    ]{0,40}(?:(?::=|=>|:(?![:/])|=(?![=>~])|\|(?!\|)|\t)(?:[*_]{1,3}(?=\s))?[ \t]{0,40}|(?:[ ]?\w{1,20}="[^"<>\n]{0,40}"){0,3}(?=>[^<>\n]{1,200}</)>)
   number-word: '(?i:number|num|no\.?|nr\.?|n[º°]\.?|#|id|code|n[uú]mero|num[eé]ro?|nummer|numer(?:ze|em|u)?|numarası)'
   link-word: >-
     (?i:is|was|are|were|reads|being|as|of|to|at|on|es|era|son|ist|lautet|war|est|était|é|è|jest|to|o|de|el|le|am|il|em|op|dnia|w dniu)
