@@ -25,6 +25,8 @@ class Judge:
         every_rule = [rule for policy in policies for rule in policy.rules]
         self.guards = [Guard(policy.counting_also(every_rule)) for policy in policies]
         self._actions = [{rule.id: choice.action for rule, choice in policy.choices.items()} for policy in policies]
+        self._secret_rules = {rule.id for rule in every_rule if rule.kind is Kind.SECRET}
+        self._rows = [(guard, _acts_only_on_secrets(guard.policy)) for guard in self.guards]
 
     def outcomes(self, response: Any) -> list[Outcome] | None:
         """One for each row; None where there is nothing to find in any."""
@@ -36,7 +38,15 @@ class Judge:
             return None
         # What a policy allows went out all the same, and the first row knows no policy.
         as_captured = captured._replace(residual=captured.residual + captured.allowed, allowed=[])
-        return [Outcome(as_captured), *(_under(guard, response) for guard in self.guards)]
+        has_secret = any(finding.rule in self._secret_rules for finding in as_captured.residual)
+        return [
+            Outcome(as_captured),
+            # A policy that acts only on secrets leaves a response without one as it is, and so as counted.
+            *(
+                Outcome(as_captured) if is_plain and not has_secret else _under(guard, response)
+                for guard, is_plain in self._rows
+            ),
+        ]
 
     def why_remains(self, finding: Finding, row: int) -> str:
         action = self._actions[row - 1].get(finding.rule, "keep") if row else "keep"
@@ -59,6 +69,11 @@ class Judge:
         except Withheld:
             return True
         return any(finding.path.startswith("$[0]") for finding in found.residual + found.allowed)
+
+
+def _acts_only_on_secrets(policy: Policy) -> bool:
+    only_secrets = all(rule.kind is Kind.SECRET for rule in policy.filtered)
+    return only_secrets and not policy.allow and policy.pass_unread != "none"
 
 
 def _under(guard: Guard, response: Any) -> Outcome:
