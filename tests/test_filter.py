@@ -190,3 +190,20 @@ def test_the_command_tells_a_block_from_a_failure(policy):
     assert run("filter", "-p", policy("filter: {email: block}"), stdin=EMAIL.encode()).returncode == 1
     done = run("filter", "missing.txt")
     assert (done.returncode, done.stderr) == (2, "leakguard: missing.txt: No such file or directory\n")
+
+
+def test_limits_refuse_structures_and_not_text(guard, monkeypatch):
+    deep = [EMAIL]
+    for _ in range(limits.MAX_DEPTH):
+        deep = [deep]
+    with pytest.raises(Withheld, match="nested more than"):
+        guard.filter(deep)
+    for opener, closer in (("[", "]"), ('{"a":', "}")):
+        for depth in (300, 5000):
+            text = opener * depth + f'"{EMAIL}"' + closer * depth
+            assert guard.filter(text).output == text.replace(EMAIL, "[EMAIL]")
+    monkeypatch.setattr(limits, "MAX_VALUES", 100)
+    monkeypatch.setattr(limits, "MAX_TEXT", 100)
+    for response in ([None] * 101, "a" * 101, ["a" * 60] * 2):
+        with pytest.raises(Withheld, match="more than 100"):
+            guard.filter(response)

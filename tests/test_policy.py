@@ -46,6 +46,11 @@ def test_a_bad_policy_is_refused_with_its_place_and_the_fix(policy, monkeypatch,
     assert message in str(refusal.value)
 
 
+def test_deep_nesting_is_refused_before_it_is_parsed(policy):
+    with pytest.raises(PolicyError, match="nested too deeply"):
+        Guard(policy("terms: " + "[" * 3000 + "]" * 3000))
+
+
 def test_a_cycle_is_named(policy):
     policy("version: 1\nextends: [a.yaml]", "b.yaml")
     with pytest.raises(PolicyError, match=r"a cycle: a.yaml -> b.yaml -> a.yaml"):

@@ -10,14 +10,15 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
-import prometheus_client
 import uvicorn
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse, Response
 
 from leakguard.asgi import GuardMiddleware, Message, Receive, Send, send_whole
 from leakguard.errors import LeakguardError
 from leakguard.guard import Guard
 from leakguard.http.gate import Gate, Refused
-from leakguard.http.reply import Head
 from leakguard.http.telemetry import log
 from leakguard.proxy.forward import Forwarder
 
@@ -83,19 +84,16 @@ class _WithOwnRoutes:
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         path = scope["path"] if scope["type"] == "http" else None
         if path == "/health":
-            await send_whole(send, Head(200, [("content-type", "application/json")]), b'{"status": "ok"}')
+            await JSONResponse({"status": "ok"})(scope, receive, send)
         elif path == "/metrics":
             try:
-                self._guarded.gate.identify(
-                    {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}, None
-                )
+                self._guarded.gate.identify(Headers(scope=scope), None)
             except Refused as refusal:
-                return await send_whole(send, refusal.head, refusal.body)
-            head = Head(200, [("content-type", prometheus_client.CONTENT_TYPE_LATEST)])
-            await send_whole(send, head, prometheus_client.generate_latest())
+                await send_whole(send, refusal.head, refusal.body)
+            else:
+                await Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)(scope, receive, send)
         else:
             await self._guarded(scope, receive, send)
-        return None
 
 
 def _is_loopback(host: str) -> bool:
