@@ -34,6 +34,9 @@ _FREE_TEXT = frozenset(
         "freetext",
     }
 )
+_ABOUT_NO_ONE = frozenset(
+    {"uris", "urls", "links", "schema", "parameters", "annotations", "description", "json", "rich"}
+)
 _KEEPS_NUMBERS = ("keep", "round", "noise", "block", "uniform", "top1", "remove")
 # The `token` of a text, and the `name` of an OAuth client.
 _FALSE_FRIENDS = {"token": ("logprob", "bytes"), "name": ("redirecturis", "clientid", "executors")}
@@ -151,7 +154,7 @@ class Checker:
 
     def _notes(self, item: Field, holder: Type) -> Iterator[Issue]:
         values = (item.type, *item.type.members)
-        if any(one.is_open for one in values):
+        if any(one.is_open and not one.fields for one in values) and _ABOUT_NO_ONE.isdisjoint(words(item.name)):
             yield self.issue(
                 "open-object", item, holder, f"`{item.name}` is an open object, which only the runtime can check"
             )

@@ -41,7 +41,8 @@ def in_examples(
     spans = TextMatcher(policy, rules, Vocabulary(()), registry).find(texts, split_json=False).spans
     real = {texts[index]: span[2] for index, some in spans.items() for span in some if not _OBVIOUS.search(span[3])}
     for item, holder, text in found:
-        if rule := real.get(text):
+        # A page's link only repeats what the example's records say.
+        if (rule := real.get(text)) and (rule.category == "access" or not item.name.endswith("uri")):
             message = f"an example or default of `{item.name}` looks like a real secret ({rule.id})"
             yield checker.issue("secret-in-example", item, holder, message, rule)
 
