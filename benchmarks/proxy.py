@@ -44,7 +44,8 @@ async def provider(request):
         await response.prepare(request)
         for start in range(0, len(ANSWER), 8):
             if start > asked.get("fail_at", len(ANSWER)):
-                request.transport.abort()
+                if request.transport:  # the client may have left already
+                    request.transport.abort()
                 return response
             await response.write(b"data: %s\n\n" % json.dumps(chunk(ANSWER[start : start + 8])).encode())
             await asyncio.sleep(asked.get("pause", 0))

@@ -23,16 +23,37 @@ SECRET = "ann@fen.org"
 CONTENT_TYPES = ("text/event-stream", "application/x-ndjson", "application/json", "application/vnd.amazon.eventstream")
 # Random bytes rarely spell these, so each byte from 128 up stands for one.
 WORDS = {
-    "json": ['{"', '":', '"email"', '"name"', '"value"', '"key"', "\\u0040", '\\"', "null", "1.5", f'" {SECRET} "', "x" * 50, "{", "[", "\n"],
-    "wire": ["data: ", "\n\n", "\r\n", "event: ", '{"choices":[', '{"delta":', '{"content":', '"index":', '"finish_reason":', '"tool_calls":[',
-             '{"type":"content_block_delta",', '"delta":', '{"text":', '[{"candidates":[', '{"parts":[', "}", "]", ",", f'" {SECRET} "', "[DONE]", '"a"', "0"],
-    "policy": ["version: 1\nextends: []\n", "rules: ", "filter: ", "allow: ", "waive: ", "terms: ", "{a: ", "{kind: secret, ", "patterns: ", "fields: ",
-               "paths: ", "action: ", "reason: x", "['", "']", "}", "&a ", "*a", "<<: ", "\n", "email: ", "{{"],
-    "yaml": ["openapi: 3.0.0\n", "paths: ", "{/a: {get: ", "{responses: {200: ", "{schema: ", "{properties: ", "{email: ", "{$ref: '#/", "allOf: ", "type: object\n",
-             "properties: ", "parameters: ", "example: ", "}", "[", "]", "&a ", "*a", "<<: ", "\n", ", "],
-    "proto": ["message A {", "}", "string email = 1;", "service S {", "rpc R(A) returns (A);", "map<", "oneof ", "enum ", "import ", "package ", "option ", "=", ";", "["],
-    "graphql": ["type Query {", "}", " email: ", "String", " Query ", "union U = ", "interface ", "implements ", "extend ", "scalar ", "(a: ", "[", "!", "input "],
-    "py": ["class A(", "):\n    ", "email: ", "A", "@app.get(", "'/'", ")\ndef f(", ") -> ", ": ...\n", "list[", "]", "response_model=", "from . import ", " = ", "Field(", "\n"],
+    "json": [
+        '{"', '":', '"email"', '"name"', '"value"', '"key"', "\\u0040", '\\"', "null", "1.5", f'" {SECRET} "', "x" * 50,
+        "{", "[", "\n",
+    ],
+    "wire": [
+        "data: ", "\n\n", "\r\n", "event: ", '{"choices":[', '{"delta":', '{"content":', '"index":', '"finish_reason":',
+        '"tool_calls":[', '{"type":"content_block_delta",', '"delta":', '{"text":', '[{"candidates":[', '{"parts":[',
+        "}", "]", ",", f'" {SECRET} "', "[DONE]", '"a"', "0",
+    ],
+    "policy": [
+        "version: 1\nextends: []\n", "rules: ", "filter: ", "allow: ", "waive: ", "terms: ", "{a: ", "{kind: secret, ",
+        "patterns: ", "fields: ", "paths: ", "action: ", "reason: x", "['", "']", "}", "&a ", "*a", "<<: ", "\n",
+        "email: ", "{{",
+    ],
+    "yaml": [
+        "openapi: 3.0.0\n", "paths: ", "{/a: {get: ", "{responses: {200: ", "{schema: ", "{properties: ", "{email: ",
+        "{$ref: '#/", "allOf: ", "type: object\n", "properties: ", "parameters: ", "example: ", "}", "[", "]", "&a ",
+        "*a", "<<: ", "\n", ", ",
+    ],
+    "proto": [
+        "message A {", "}", "string email = 1;", "service S {", "rpc R(A) returns (A);", "map<", "oneof ", "enum ",
+        "import ", "package ", "option ", "=", ";", "[",
+    ],
+    "graphql": [
+        "type Query {", "}", " email: ", "String", " Query ", "union U = ", "interface ", "implements ", "extend ",
+        "scalar ", "(a: ", "[", "!", "input ",
+    ],
+    "py": [
+        "class A(", "):\n    ", "email: ", "A", "@app.get(", "'/'", ")\ndef f(", ") -> ", ": ...\n", "list[", "]",
+        "response_model=", "from . import ", " = ", "Field(", "\n",
+    ],
 }  # fmt: skip
 
 
