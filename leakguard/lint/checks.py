@@ -80,10 +80,11 @@ class Checker:
                     yield self.issue("action-breaks-schema", item, holder, f"`{runtime}` would {broken}", rule)
 
     def issue(self, check: str, item: Field, holder: Type, message: str, rule: Rule | None = None) -> Issue:
-        facts: tuple[Kind | None, str | None, str | None]
-        facts = (rule.kind, rule.id, self._runtime(rule, holder)) if rule else (None, None, None)
         owner = self.reach.owners.get(holder, holder.name)
-        return Issue(check, item.locate(), item.name, message, owner, *facts, self._names(holder), item.waiver)
+        issue = Issue(
+            check, item.locate(), item.name, message, owner, operations=self._names(holder), waiver=item.waiver
+        )
+        return issue._replace(kind=rule.kind, matched=rule.id, runtime=self._runtime(rule, holder)) if rule else issue
 
     def _names(self, holder: Type) -> tuple[str, ...]:
         return tuple(operation.name for operation in self.reach.operations(holder))
