@@ -79,6 +79,11 @@ def look_up(fail: bool = False) -> dict[str, str]:
     return {"surname": "Ekwall", "note": TEXT}
 
 
+async def assert_look_up_is_filtered(client):
+    result = await client.call_tool("look_up", {})
+    assert result.structured_content == json.loads(result.content[0].text) == {"surname": "[NAME]", "note": FILTERED}
+
+
 def test_mcp(guard):
     from leakguard_plugins.mcp import LeakguardMiddleware
     from mcp import Client
@@ -90,12 +95,7 @@ def test_mcp(guard):
 
     async def use():
         async with Client(server) as client:
-            result = await client.call_tool("look_up", {})
-            assert (
-                result.structured_content
-                == json.loads(result.content[0].text)
-                == {"surname": "[NAME]", "note": FILTERED}
-            )
+            await assert_look_up_is_filtered(client)
             assert (await client.read_resource("desk://note")).contents[0].text == FILTERED
             assert "varga" not in repr(await client.call_tool("look_up", {"fail": True}))
 
@@ -112,12 +112,7 @@ def test_fastmcp(guard):
 
     async def use():
         async with Client(server) as client:
-            result = await client.call_tool("look_up", {})
-            assert (
-                result.structured_content
-                == json.loads(result.content[0].text)
-                == {"surname": "[NAME]", "note": FILTERED}
-            )
+            await assert_look_up_is_filtered(client)
             assert (await client.read_resource("desk://note"))[0].text == FILTERED
             assert "varga" not in repr(await client.call_tool("look_up", {"fail": True}, raise_on_error=False))
 
