@@ -78,6 +78,9 @@ class Counter:
         known, choices = self.knowing(hits, known), self._policy.choices
         return [self._finding(hit, known, hit.rule.kind, choices[hit.rule].action) for hit in hits]
 
+    def fragment_at(self, path: str) -> Finding:
+        return Finding(self._fragment.id, self._fragment.kind, self._fragment.category, path)
+
     def _shows(self, hit: Hit) -> Kind:
         """Finished work is counted for what is left of it."""
         rule = hit.rule

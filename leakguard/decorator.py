@@ -1,6 +1,7 @@
 """Guards what a function returns or yields."""
 
 import inspect
+import re
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import aclosing, closing
 from functools import wraps
@@ -10,6 +11,7 @@ from leakguard.context import Context, current_context
 from leakguard.guard import Guard
 
 F = TypeVar("F", bound=Callable[..., Any])
+_WHOLE_EVENT = re.compile(r'(?s)(?:data|event|id|retry|[0-9a-z]?):.*\n|"[^\n]*"\r?\n|\{\s*".*\}\s*').fullmatch
 
 
 def guarded(guard: Guard | None = None) -> Callable[[F], F]:
@@ -23,7 +25,10 @@ def guarded(guard: Guard | None = None) -> Callable[[F], F]:
 
             @wraps(function)
             async def awaited(*args: Any, **kwargs: Any) -> Any:
-                return _filtered(chosen, await function(*args, **kwargs), current_context())
+                value, context = await function(*args, **kwargs), current_context()
+                if isinstance(value, Iterator | AsyncIterator):
+                    return _filtered(chosen, value, context)
+                return (await chosen.afilter(value, context)).output
 
             return cast(F, awaited)
 
@@ -46,24 +51,29 @@ def _filtered(guard: Guard, value: Any, context: Context) -> Any:
 
 def _stream_for(guard: Guard, first: Any, context: Context) -> Any:
     if isinstance(first, bytes):
-        is_sse = first.startswith((b"data:", b"event:", b":"))
-        return guard.wire_stream("text/event-stream" if is_sse else "text/plain", context)
-    if isinstance(first, str) and first.startswith(("data:", "event:")) and first.endswith("\n"):
-        return _TextEvents(guard, context)
-    return guard.text_stream(context) if isinstance(first, str) else guard.event_stream(context)
+        return guard.wire_stream("text/plain", context)
+    if not isinstance(first, str):
+        return guard.event_stream(context)
+    return _FramedText(guard, context) if _WHOLE_EVENT(first) else guard.text_stream(context)
 
 
-class _TextEvents:
-    """Server-sent events that a function yields as strings."""
+class _FramedText:
+    """Server-sent events or lines of JSON that a function yields as strings."""
 
     def __init__(self, guard: Guard, context: Context) -> None:
-        self._stream = guard.wire_stream("text/event-stream", context)
+        self._stream = guard.wire_stream("text/plain", context)
 
     def feed(self, piece: str) -> str:
         return self._stream.feed(piece.encode()).decode()
 
     def close(self) -> str:
         return self._stream.close().decode()
+
+    async def afeed(self, piece: str) -> str:
+        return (await self._stream.afeed(piece.encode())).decode()
+
+    async def aclose(self) -> str:
+        return (await self._stream.aclose()).decode()
 
 
 def _items(output: Any) -> list[Any]:
@@ -85,7 +95,7 @@ async def afilter_pieces(guard: Guard, pieces: AsyncIterator[Any], context: Cont
     async with aclosing(pieces if inspect.isasyncgen(pieces) else (piece async for piece in pieces)) as source:
         async for piece in source:
             stream = stream or _stream_for(guard, piece, context)
-            for item in _items(stream.feed(piece)):
+            for item in _items(await stream.afeed(piece)):
                 yield item
-    for item in _items(stream and stream.close()):
+    for item in _items(stream and await stream.aclose()):
         yield item

@@ -9,6 +9,7 @@ from leakguard.context import NO_CONTEXT, Context
 from leakguard.count import Counter
 from leakguard.errors import PolicyError, fail_closed
 from leakguard.hooks import Registry
+from leakguard.pacing import Pacer, weight_of
 from leakguard.policy import Policy, Rule, load_policy
 from leakguard.policy.load import KNOWN_VALUE
 from leakguard.redact import REMOVE
@@ -48,6 +49,10 @@ class Guard:
         """Filter a response, which is left unchanged. Raises `Withheld` if it must not be sent."""
         return fail_closed(self._filter, response, context or NO_CONTEXT)
 
+    async def afilter(self, response: T, context: Context | None = None) -> Result[T]:
+        """`filter` for an event loop: a large response is filtered in a thread."""
+        return await Pacer(is_slow=self.redactor.is_slow).run(weight_of(response), self.filter, response, context)
+
     def count(self, response: T, context: Context | None = None) -> Result[T]:
         """Change nothing, and report all that the response holds as residual."""
         return fail_closed(self._count, response, context or NO_CONTEXT)
@@ -56,21 +61,22 @@ class Guard:
         """For text that arrives in pieces."""
         from leakguard.stream import TextStream
 
-        return TextStream(self._ledger(context))
+        return TextStream(self.ledger(context))
 
     def wire_stream(self, content_type: str, context: Context | None = None) -> "WireStream":
         """For the bytes of an HTTP body: server-sent events, NDJSON, JSON, Bedrock's frames or plain text."""
         from leakguard.stream import WireStream
 
-        return WireStream(self._ledger(context), content_type)
+        return WireStream(self.ledger(context), content_type)
 
     def event_stream(self, context: Context | None = None) -> "EventStream":
         """For a stream's events once they are parsed, as dicts or an SDK's objects."""
         from leakguard.stream import EventStream
 
-        return EventStream(self._ledger(context))
+        return EventStream(self.ledger(context))
 
-    def _ledger(self, context: Context | None) -> "Ledger":
+    def ledger(self, context: Context | None) -> "Ledger":
+        """The memory of one response that is filtered in parts."""
         from leakguard.stream import Ledger
 
         context = context or NO_CONTEXT
@@ -82,6 +88,11 @@ class Guard:
         from leakguard.stream import Openers
 
         return Openers(self.redactor.scanner.matcher)
+
+    def warm_up(self) -> None:
+        """Compile now what the count and streams need, so that no response waits for it."""
+        self.count("")
+        self.text_stream().feed("Warm up ")
 
     def restore(self, response: T, context: Context | None = None) -> T:
         """Undo `encrypt`. A token that was altered, or made for another scope, stays as it is."""

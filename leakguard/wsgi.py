@@ -1,6 +1,7 @@
 """Middleware for Flask, Django and any other WSGI application."""
 
 import io
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import copy_context
 from http.client import responses
@@ -10,7 +11,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from leakguard.context import Context, using
 from leakguard.errors import Withheld
 from leakguard.guard import Guard
-from leakguard.http.gate import MONITORED_BYTES, PARTIAL_REQUEST_HEADERS, Gate, Refused
+from leakguard.http.gate import MONITORED_BYTES, Gate, Refused, checkable_request
 from leakguard.http.reply import Head, Reply
 
 
@@ -23,17 +24,43 @@ class GuardMiddleware:
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         gate = self.gate
         if not gate.covers(environ.get("PATH_INFO") or "/"):
+            gate.skip()
             return self.app(environ, start_response)
         headers = {name[5:].lower().replace("_", "-"): value for name, value in environ.items() if name[:5] == "HTTP_"}
         try:
-            context = gate.identify(headers, gate.context_of(environ) if gate.context_of else None)
+            given = gate.context_of(environ) if gate.context_of else None
+            context = gate.identify(headers, environ.get("QUERY_STRING", ""), given)
             gate.admit(context)
         except Refused as refusal:
             _start(start_response, refusal.head)
             return [refusal.body]
-        for name in () if gate.shadow else PARTIAL_REQUEST_HEADERS:
-            environ.pop("HTTP_" + name.upper().replace("-", "_"), None)
-        return _Exchange(gate, context, environ, start_response).run(self.app)
+        if gate.shadow:
+            return _Exchange(gate, context, environ, start_response).run(self.app)
+        for name in headers:
+            environ.pop(_variable(name), None)
+        environ.update((_variable(name), value) for name, value in checkable_request(list(headers.items())))
+        body = _Exchange(gate, context, environ, start_response).run(self.app)
+        return _hidden_from_debugger(body, gate.guard, context) if _is_debugged(self.app, environ) else body
+
+
+def _variable(header: str) -> str:
+    return "HTTP_" + header.upper().replace("-", "_")
+
+
+def _is_debugged(app: WSGIApplication, environ: WSGIEnvironment) -> bool:
+    """Flask's debugger stands outside every middleware, and shows the client each exception's message."""
+    return "werkzeug.debug.preserve_context" in environ or getattr(getattr(app, "__self__", app), "debug", 0) is True
+
+
+def _hidden_from_debugger(body: Iterator[bytes], guard: Guard, context: Context) -> Iterator[bytes]:
+    try:
+        yield from body
+        return
+    except Exception as error:
+        result = guard.filter("".join(traceback.format_exception(error)), context)
+        if not result.removed:
+            raise
+    raise Withheld(f"the application's exception holds private data, so only its text is shown:\n{result.output}")
 
 
 def _start(start_response: StartResponse, head: Head) -> None:
@@ -67,7 +94,8 @@ class _Exchange:
         finally:
             inside(getattr(body, "close", lambda: None))
             if self._reply:
-                self._gate.finish(self._context, self._request, self._reply.result, self._reply.error)
+                signs = self._gate.record(self._context, self._request, self._reply.result, self._reply.error)
+                self._gate.alert(signs, self._context)
 
     def _note_head(
         self, status: str, headers: list[tuple[str, str]], exc_info: Any = None

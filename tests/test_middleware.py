@@ -133,7 +133,7 @@ def test_a_clean_body_keeps_its_bytes_and_headers(client):
 @pytest.mark.parametrize("name", ["unknown-coding", "bomb", "part", "binary"])
 def test_what_cannot_be_read_is_withheld(client, name):
     reply = client.get(name)
-    assert (reply.status_code, reply.json()["error"]["type"]) == (502, "leakguard")
+    assert (reply.status_code, reply.json()["error"]["type"]) == (424, "leakguard")
 
 
 def test_ranges_and_head_requests_are_no_way_round(client):

@@ -8,10 +8,12 @@ from leakguard.audit.records import opened
 from leakguard.audit.traces import Seen
 from leakguard.formats import Format, Formats
 from leakguard.hooks import Registry
-from leakguard.stream.bodies import FRAMINGS, media_type
+from leakguard.stream.charsets import media_type
 from leakguard.stream.framing import decoded
-from leakguard.stream.layout import Found, Indexes, every_text, layout_of, special_places
+from leakguard.stream.layout import Indexes, Sort, special_places
 from leakguard.stream.ledger import Place
+from leakguard.stream.sniff import Sniffer, Unframed
+from leakguard.stream.survey import Survey
 
 _EVENT_STREAM = re.compile(r"(?::.*\s+)*(?:data|event): ?\S")
 
@@ -22,10 +24,10 @@ def _formats() -> Formats:
 
 
 def body_of(body: bytes, content_type: str) -> Any:
-    name = media_type(content_type)[0]
-    if name not in FRAMINGS:
+    verdict = Sniffer(media_type(content_type)[0]).feed(body, last=True)
+    if isinstance(verdict, Unframed):
         return opened(decoded(body))
-    framing = FRAMINGS[name](lambda text: text)
+    framing = verdict(lambda aside: aside)
     return joined([event.data for event in (*framing.split(body), *framing.rest()) if event.data is not None])
 
 
@@ -33,15 +35,15 @@ def whole(response: Any) -> Any:
     """The response, joined if it is a stream: the text of server-sent events, or a list of a provider's events."""
     if type(response) is str and _EVENT_STREAM.match(response) and "\n" in response:
         return body_of(response.encode(errors="replace"), "text/event-stream")
-    if type(response) is list and any(role.sort == "delta" for event in response for role, *_ in stream_roles(event)):
+    if type(response) is list and any(map(_has_delta, response)):
         return joined(response)
     return response
 
 
-def stream_roles(event: Any, known: Format | None = None) -> list[Found]:
-    known = known or (_formats().of(event) if type(event) is dict else None)
-    layout = layout_of(known) if known else None
-    return layout.find(event) if layout else []
+def _has_delta(event: Any) -> bool:
+    if type(event) is not dict or _formats().of(event) is None:
+        return False
+    return any(place.role.sort is Sort.DELTA and place.role.is_declared for place in Survey(event, _formats()).found)
 
 
 def joined(events: list[Any]) -> Any:
@@ -53,11 +55,11 @@ def joined(events: list[Any]) -> Any:
     for event, its_format in zip(events, formats, strict=True):
         if type(event) not in (dict, list):
             continue
-        for role, holder, key, indexes in stream_roles(event, its_format) if known else list(every_text(event)):
-            if role.sort == "tool_name" and holder[key]:
+        for role, holder, key, _, indexes in Survey(event, _formats()).found:
+            if role.sort is Sort.TOOL_NAME and holder[key]:
                 tools[indexes] = holder[key]
-            elif role.sort in ("delta", "so_far") and type(holder[key]) is str:
-                if role.sort == "delta":
+            elif role.sort in (Sort.DELTA, Sort.LOOSE, Sort.SO_FAR) and type(holder[key]) is str:
+                if role.sort is not Sort.SO_FAR:
                     texts.setdefault((role.whole, role.is_arguments, indexes), []).append(holder[key])
                 holder[key] = ""
         for shape, holder, key, _ in special_places(event, its_format.root) if its_format else ():

@@ -10,7 +10,7 @@ from leakguard.audit.joining import body_of
 from leakguard.audit.records import MISSING, Exchange, at, opened
 from leakguard.errors import Withheld
 from leakguard.hooks import hookimpl
-from leakguard.http.coding import Decompressor
+from leakguard.http.coding import Decoder
 
 Reader = Callable[[dict[str, Any]], Iterable[Exchange] | None]
 _NOT_STORED = ("redacted-by-litellm", "redacted by litellm")
@@ -107,7 +107,7 @@ def _http_exchange(text: str, encoding: str | None, content_type: str, coding: s
         # Polly.js stores a list of chunks, still compressed. Browsers store the body as it was read.
         body = b"".join(map(base64.b64decode, json.loads(text) if text.startswith("[") else [text]))
         if body.startswith(b"\x1f\x8b") or (coding and text.startswith("[")):
-            body = Decompressor(coding or "gzip").expand(body)
+            body = Decoder([coding or "gzip"]).expand(body)
         return Exchange(body_of(body, content_type))
     except Withheld as error:
         return Exchange(None, problem=str(error))

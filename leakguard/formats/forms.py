@@ -4,10 +4,14 @@ import base64
 import re
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import unquote
 
 _ID = re.compile(r"(?=[^A-Za-z]*[A-Za-z])[A-Za-z0-9_.:/-]{1,200}").fullmatch
 _BLOB = re.compile(r"(?=[^A-Za-z]*[A-Za-z])[A-Za-z0-9+/_=.-]++").fullmatch
 _DATA_URL = re.compile(r"data:[\w/+.-]+;base64,")
+# The parameters of Azure's, Amazon's and Google's signed URLs.
+_SIGNING = r"(?i:s[a-z]{1,4}|rsc[a-z]|x-(?:amz|goog)-[a-z-]+|expires|signature|policy|key-pair-id|awsaccesskeyid)"
+_SIGNED_URL = re.compile(rf"https?://[\w.:/-]+\?(?:{_SIGNING}=[\w.:/+=~,;-]*+(?:&|\Z))++").fullmatch
 _NUMBERS = frozenset({int, float})
 # Above any count, or time in milliseconds, and below a card number.
 _LARGEST = 4 * 10**12
@@ -25,6 +29,18 @@ def is_number(value: Any) -> bool:
 
 def is_blob(value: Any) -> bool:
     return type(value) is bytes or (type(value) is str and _BLOB(value) is not None)
+
+
+def is_signed_url(value: Any) -> bool:
+    return type(value) is str and _SIGNED_URL(unquote(value)) is not None
+
+
+def is_grant(value: Any) -> bool:
+    """Whether it is a short-lived key that a provider made for the client, alone or with its expiry."""
+    members = vars(value) if hasattr(value, "model_dump") else value
+    if type(members) is dict and members.keys() <= {"value", "expires_at"} and is_number(members.get("expires_at", 0)):
+        value = members.get("value")
+    return is_blob(value)
 
 
 def is_vector(value: Any) -> bool:
@@ -71,4 +87,6 @@ FORMS: dict[str, Callable[[Any], bool]] = {
     "integer": lambda value: type(value) is int,
     "blob": is_blob,
     "vector": is_vector,
+    "signed-url": is_signed_url,
+    "grant": is_grant,
 }

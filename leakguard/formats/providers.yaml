@@ -5,28 +5,35 @@ openai-chat:
     id: [id, object, model, system_fingerprint, service_tier, provider, request_id, obfuscation, p, x_groq.id,
       'choices[].{finish_reason,native_finish_reason}', 'choices[].{message,delta}.{role,audio.id,function_call.name}',
       'choices[].{message,delta}.tool_calls[].{id,type,function.name,custom.name}',
-      'choices[].{message,delta}.reasoning_details[].{id,type,format}']
+      'choices[].{message,delta}.reasoning_details[].{id,type,format}',
+      'choices[].{message,delta}.{,provider_specific_fields.}thinking_blocks[].type']
     number: [created, 'choices[].index', 'choices[].delta.tool_calls[].index',
       'choices[].logprobs.{content,refusal}[].{logprob,top_logprobs[].logprob}']
     integer: ['{choices[],x_groq}.seed']
     counts: [usage, usage_breakdown, x_groq.usage, moderation, prompt_filter_results, 'choices[].content_filter_results']
     blob: ['choices[].{message,delta}.{thought_signature,reasoning_details[].signature,reasoning_details[].data}',
       'choices[].{message,delta}.{extra_content,tool_calls[].extra_content}.google.thought_signature',
-      'choices[].{message,delta}.content[].signature']
+      'choices[].{message,delta}.content[].signature',
+      'choices[].{message,delta}.{,provider_specific_fields.}thinking_blocks[].{signature,data}',
+      'choices[].{message,delta}.{,tool_calls[].}provider_specific_fields.{thought_signature,thought_signatures[]}']
     vector: ['choices[].logprobs.{content,refusal}[].{bytes,top_logprobs[].bytes}']
   media: ['choices[].{message,delta}.audio.data']
   arguments: ['choices[].message.{tool_calls[].function.arguments,tool_calls[].custom.input,function_call.arguments}']
   spelt: ['choices[].logprobs.{content,refusal,tokens}']
   copies:
-    - {path: 'choices[].logprobs', of: 'choices[]'}
+    - {path: 'choices[].{logprobs,token_ids}', of: 'choices[]'}
     - {path: 'choices[].{message,delta}.audio.data', of: 'choices[]', becomes: ''}
-  signed: [{path: 'choices[].message.reasoning_details[].text', by: signature}]
+  signed:
+    - {path: 'choices[].message.reasoning_details[].text', by: signature}
+    - {path: 'choices[].message.{,provider_specific_fields.}thinking_blocks[].thinking', by: signature}
   offsets:
     - {path: 'choices[].{message,delta}.annotations[].url_citation', start: start_index, end: end_index,
        text: 'choices[].message.content'}
   reply: {choices: [{index: 0, message: {role: assistant, content: $text}, finish_reason: stop}]}
   stream:
     interleaves: true
+    whole: [{object: 'chat\.completion'}]
+    may_be_whole: {when: [{object: text_completion}], id: id}
     deltas:
       - {path: 'choices[].{delta.content,delta.content[].text,text}', whole: 'choices[].message.content', answer: true}
       - {path: 'choices[].delta.refusal', whole: 'choices[].message.refusal'}
@@ -35,20 +42,26 @@ openai-chat:
       - {path: 'choices[].delta.content[].thinking[].text', whole: 'choices[].message.content[].thinking[].text'}
       - {path: 'choices[].delta.reasoning_details[].text', whole: 'choices[].message.reasoning_details[].text', held: true}
       - {path: 'choices[].delta.reasoning_details[].summary', whole: 'choices[].message.reasoning_details[].summary'}
-      - {path: 'choices[].delta.audio.transcript', whole: 'choices[].message.audio.transcript', held: true}
+      - {path: 'choices[].delta.thinking_blocks[].thinking', whole: 'choices[].message.thinking_blocks[].thinking', held: true}
+      - {path: 'choices[].delta.provider_specific_fields.thinking_blocks[].thinking', held: true,
+         whole: 'choices[].message.provider_specific_fields.thinking_blocks[].thinking'}
+      - {path: 'choices[].delta.audio.transcript', whole: 'choices[].message.audio.transcript'}
       - {path: 'choices[].delta.{tool_calls[].function.arguments,tool_calls[].custom.input,function_call.arguments}',
          whole: 'choices[].message.tool_calls[].function.arguments', arguments: true}
     tool_names: ['choices[].delta.{tool_calls[].function,tool_calls[].custom,function_call}.name']
-    signatures: ['choices[].delta.reasoning_details[].signature']
-    ends: [{path: 'choices[].finish_reason'}]
+    audio: [{path: 'choices[].delta.audio.data', whole: 'choices[].message.audio.transcript'}]
+    signatures: ['choices[].delta.{reasoning_details,thinking_blocks}[].signature']
+    finishes: ['choices[].finish_reason']
     so_far: ['choices[].message.content']
     error: {data: {error: {message: $text, type: content_filter, code: leakguard_withheld}}}
 
 openai-responses:
-  when: [{object: response}, {type: 'response\..+'}]
+  when: [{object: response}, {type: 'response\..+|conversation\.(?:created|item\.\w+)'},
+    {type: '(?:transcription_)?session\.(?:created|updated)|(?:(?:in|out)put_audio_buffer|rate_limits|mcp_list_tools)\.\w+'}]
   protocol:
     id: ['{,response.}{id,object,model,status,service_tier,previous_response_id,conversation.id,truncation,tool_choice}',
       '{,response.}tools[].{type,name,server_label,vector_store_ids[]}', type, item_id, name, obfuscation,
+      event_id, response_id, previous_item_id,
       '{output[],response.output[],item}.{id,type,role,status,phase,call_id,name,namespace,server_label,container_id}',
       '{output[],response.output[],item}.{content[].type,results[].file_id,results[].vector_store_id}',
       '{output[].content[],response.output[].content[],item.content[],part}.annotations[].{type,file_id,container_id}',
@@ -57,12 +70,13 @@ openai-responses:
       sequence_number, output_index, content_index, summary_index]
     counts: ['{,response.}{usage,tool_usage,reasoning,billing,moderation,content_filters}']
     blob: ['{output[],response.output[],item}.{encrypted_content,fingerprint}']
-  media: ['{output[],response.output[],item}.result', partial_image_b64]
+  media: ['{output[],response.output[],item}.result', partial_image_b64, 'item.content[].audio']
   arguments: ['{output[],response.output[],item}.{arguments,input}']
   spelt: ['{output[].content[],response.output[].content[],item.content[],part}.logprobs']
   copies:
     - {path: 'output[].content[].logprobs', of: 'output[].content[]', becomes: []}
     - {path: '{response.output[].content[].,item.content[].,part.,}logprobs', becomes: []}
+    - {path: 'item.content[].audio', of: 'item.content[]', becomes: ''}
   offsets:
     - {path: 'output[].content[].annotations[]', start: start_index, end: end_index, text: 'output[].content[].text'}
     - {path: 'response.output[].content[].annotations[]', start: start_index, end: end_index,
@@ -75,19 +89,53 @@ openai-responses:
               content: [{type: output_text, text: $text, annotations: []}]}]
     tools: []
   stream:
+    whole: [{object: response},
+      {type: '.*\.(?:created|updated|added|done|completed|in_progress|queued|incomplete|failed|retrieved)'}]
     deltas:
-      - {path: delta, when: 'response\.output_text\.delta', whole: 'output[].content[].text', answer: true}
+      - {path: delta, when: 'response\.(?:output_)?text\.delta', whole: 'output[].content[].text', answer: true}
       - {path: delta, when: '.*(?:arguments|call_input)\.delta', whole: 'output[].arguments', arguments: true}
-      - {path: delta, when: 'response\.audio\.transcript\.delta', whole: 'output[].transcript', held: true}
-      - {path: delta, when: '(?!response\.audio\.delta).*', whole: 'output[].summary[].text'}
+      - {path: delta, when: 'response\.(?:output_)?audio[._]transcript\.delta', whole: 'output[].transcript'}
+      - {path: delta, whole: 'output[].summary[].text', by_type: true}
       - {path: delta.stdout, whole: 'output[].output[].stdout'}
       - {path: delta.stderr, whole: 'output[].output[].stderr'}
-    audio: [{path: delta, when: 'response\.audio\.delta'}]
+    audio: [{path: delta, when: 'response\.(?:output_)?audio\.delta', whole: 'output[].transcript'}]
     tool_names: [item.name]
-    ends: [{path: type, when: '.*\.done|response\.(?:completed|incomplete|failed)'}]
+    ends:
+      - {path: type, when: '.*transcript\.done', whole: 'output[].transcript'}
+      - {path: type, when: 'response\.(?!.*audio\.done)(?:.*done|completed|incomplete|failed)'}
     repeats: true
     error: {event: error, data: {type: error, code: leakguard_withheld, message: $text, param: null, sequence_number: $next,
                                  error: {type: content_filter, code: leakguard_withheld, message: $text}}}
+
+openai-transcript-events:
+  when: [{type: '(?:transcript\.text|conversation\.item\.input_audio_transcription)\.(?:delta|segment|done|completed|failed)'}]
+  protocol:
+    id: [type, id, event_id, item_id, segment_id, obfuscation]
+    counts: [usage]
+  spelt: [logprobs]
+  copies: [{path: logprobs, becomes: []}]
+  stream:
+    whole: [{type: '.*\.(?:done|completed|failed)'}]
+    deltas:
+      - {path: delta, whole: transcript, answer: true}
+      - {path: text, when: '.*\.segment', whole: 'segments[].text'}
+    ends: [{path: type, when: '.*\.(?:done|completed|failed)'}]
+    repeats: true
+
+openai-images:
+  when: [{created: int, data: list}, {type: 'image_(?:generation|edit)\.(?:partial_image|completed)'}]
+  protocol:
+    number: [created, created_at]
+    counts: [usage]
+    blob: ['{data[].,}encrypted_edit_state']
+    signed-url: ['data[].url']
+  media: ['{data[].,}b64_json']
+
+openai-sessions:
+  when: [{object: 'realtime\.(?:transcription_)?session|chatkit\.session'}]
+  protocol:
+    id: [id, object, model]
+    grant: [client_secret]
 
 anthropic:
   when: [{type: message, content: list}, {type: 'message_(?:start|delta|stop)|content_block_(?:start|delta|stop)'}]
@@ -98,21 +146,48 @@ anthropic:
     counts: [usage, message.usage, amazon-bedrock-invocationMetrics]
     blob: ['{content[],content_block}.{signature,data,encrypted_content,citations[].encrypted_index}',
       '{content[],content_block}.{content,content[]}.{encrypted_content,encrypted_stdout}',
-      'delta.{signature,encrypted_content,citation.encrypted_index}']
+      'delta.{signature,encrypted_content,citation.encrypted_index}',
+      '{,message.,delta.}stop_details.{fallback_credit_token,resumption.token}']
   media: ['{content[],content_block}.{source,content[].source,content.content.source}.data']
   arguments: ['{content[],content_block}.input']
-  signed: [{path: 'content[].thinking', by: signature}]
+  signed:
+    - {path: 'content[].thinking', by: signature}
+    # A signed summary is valid only as it was written; as ordinary text it is valid in any wording.
+    - {path: '{content[],content_block}.content', by: signature, becomes: {type: text, text: $text}}
+  bound: [{path: content, when: [{type: '(?:redacted_)?thinking'}]}]
   reply: {content: [{type: text, text: $text}], stop_reason: end_turn}
   stream:
+    whole: [{type: 'message|message_start'}]
     deltas:
-      - {path: '{delta,content_block}.text', whole: 'content[].text', answer: true}
+      - {path: '{delta,content_block}.text', whole: 'content[].text', answer: true, across_blocks: true}
       - {path: '{delta,content_block}.thinking', whole: 'content[].thinking', held: true}
       - {path: delta.partial_json, whole: 'content[].input', arguments: true}
       - {path: delta.content, whole: 'content[].content'}
     tool_names: [content_block.name]
     signatures: ['{delta,content_block}.signature']
-    ends: [{path: type, when: 'content_block_stop|message_(?:delta|stop)'}]
+    block_ends: [{path: type, when: content_block_stop}]
+    ends: [{path: type, when: 'message_(?:delta|stop)'}]
+    blocks: {index: index, bound: [{content_block.type: '(?:redacted_)?thinking'}]}
     error: {event: error, data: {type: error, error: {type: permission_error, message: $text}}}
+
+gemini-live:
+  when: [{serverContent: dict}, {toolCall.functionCalls: list}, {sessionResumptionUpdate: dict}]
+  protocol:
+    id: ['serverContent.modelTurn.role', 'toolCall.functionCalls[].{id,name}']
+    counts: [usageMetadata]
+    blob: [sessionResumptionUpdate.newHandle, 'serverContent.modelTurn.parts[].thoughtSignature',
+      serverContent.groundingMetadata.googleMapsWidgetContextToken]
+  media: ['serverContent.modelTurn.parts[].inlineData.data']
+  arguments: ['toolCall.functionCalls[].args']
+  stream:
+    whole: [{toolCall: dict}]
+    deltas:
+      - {path: 'serverContent.modelTurn.parts[].text', whole: 'serverContent.modelTurn.parts[].text', answer: true}
+      - {path: serverContent.outputTranscription.text, whole: serverContent.outputTranscription.text}
+    audio: [{path: 'serverContent.modelTurn.parts[].inlineData.data', whole: serverContent.outputTranscription.text}]
+    # A transcript may lag behind the generation.
+    finishes: [serverContent.generationComplete]
+    ends: ['serverContent.{turnComplete,interrupted}', toolCall]
 
 gemini:
   when: [{candidates: list}, {usageMetadata: dict}]
@@ -121,7 +196,7 @@ gemini:
       'candidates[].content.parts[].{functionCall.name,functionCall.id,executableCode.id,codeExecutionResult.id}']
     number: ['candidates[].{index,avgLogprobs}']
     counts: [usageMetadata, 'candidates[].safetyRatings']
-    blob: ['candidates[].content.parts[].thoughtSignature']
+    blob: ['candidates[].{content.parts[].thoughtSignature,continuationToken,groundingMetadata.googleMapsWidgetContextToken}']
   media: ['candidates[].content.parts[].inlineData.data']
   arguments: ['candidates[].content.parts[].functionCall.args']
   spelt: ['candidates[].logprobsResult.chosenCandidates']
@@ -136,12 +211,13 @@ gemini:
   reply: {candidates: [{index: 0, content: {role: model, parts: [{text: $text}]}, finishReason: STOP}]}
   stream:
     interleaves: true
+    may_be_whole: {id: responseId}
     deltas:
       - {path: 'candidates[].content.parts[].text', whole: 'candidates[].content.parts[].text', answer: true}
       - {path: 'candidates[].content.parts[].audioTranscription.text', whole: transcript, held: true}
       - {path: 'candidates[].content.parts[].functionCall.partialArgs[].stringValue', whole: args, arguments: true}
     tool_names: ['candidates[].content.parts[].functionCall.name']
-    ends: [{path: 'candidates[].finishReason'}]
+    finishes: ['candidates[].finishReason']
     error: {data: {error: {code: 403, status: PERMISSION_DENIED, message: $text}}}
 
 bedrock:
@@ -158,17 +234,24 @@ bedrock:
   media: ['{output.message.content[],output.message.content[].toolResult.content[],contentBlockDelta.delta}.{image,document,video,audio}.source.bytes']
   arguments: ['output.message.content[].toolUse.input']
   signed: [{path: 'output.message.content[].reasoningContent.reasoningText.text', by: signature}]
+  bound: [{path: output.message.content, when: [{reasoningContent: dict}]}]
   reply: {output: {message: {role: assistant, content: [{text: $text}]}}, stopReason: end_turn}
   stream:
+    whole: [{output: dict}]
     deltas:
-      - {path: contentBlockDelta.delta.text, whole: 'output.message.content[].text', answer: true}
+      # Nova gives each token a block of its own.
+      - {path: contentBlockDelta.delta.text, whole: 'output.message.content[].text', answer: true, across_blocks: true}
       - {path: contentBlockDelta.delta.toolUse.input, whole: 'output.message.content[].toolUse.input', arguments: true}
-      - {path: contentBlockDelta.delta.reasoningContent.text, held: true,
+      - {path: contentBlockDelta.delta.reasoningContent.text, held: true, across_blocks: true,
          whole: 'output.message.content[].reasoningContent.reasoningText.text'}
       - {path: 'contentBlockDelta.delta.toolResult[].text', whole: 'output.message.content[].toolResult.content[].text'}
     tool_names: [contentBlockStart.start.toolUse.name]
     signatures: [contentBlockDelta.delta.reasoningContent.signature]
-    ends: [{path: contentBlockStop.contentBlockIndex}, {path: messageStop}]
+    block_ends: [contentBlockStop.contentBlockIndex]
+    ends: [messageStop]
+    blocks:
+      index: '{contentBlockStart,contentBlockDelta,contentBlockStop}.contentBlockIndex'
+      bound: [{contentBlockDelta.delta.reasoningContent: dict}]
 
 ollama:
   when: [{done: bool, model: '.*'}]
@@ -183,11 +266,12 @@ ollama:
   reply: {message: {role: assistant, content: $text}, response: $text, done: true}
   stream:
     interleaves: true
+    may_be_whole: {}
     deltas:
       - {path: message.content, whole: message.content, answer: true}
       - {path: response, whole: response, answer: true}
       - {path: '{message.,}thinking', whole: message.thinking}
-    ends: [{path: done}]
+    finishes: [done, done_reason]
     error: {data: {error: $text}}
 
 cohere:
@@ -207,6 +291,7 @@ cohere:
     - {path: 'response.citations[]', start: start, end: end, quote: text, text: response.text}
   reply: {message: {role: assistant, content: [{type: text, text: $text}]}, text: $text, finish_reason: COMPLETE}
   stream:
+    whole: [{finish_reason: '.*', message: dict}, {generation_id: '.*', finish_reason: '.*'}, {is_finished: bool, response: dict}]
     deltas:
       - {path: '{delta.message.content.,}text', whole: 'message.content[].text', answer: true}
       - {path: delta.message.content.thinking, whole: 'message.content[].thinking'}
@@ -221,10 +306,28 @@ cohere:
 mcp:
   when: [{jsonrpc: '2\.0'}, {structuredContent: dict}, {isError: bool}, {content: blocks}, {contents: list}]
   protocol:
-    id: [id, '{,result.}content[].{type,mimeType}']
-    number: [id]
+    id: [id, '{,result.}content[].{type,mimeType}', 'params.{,_meta.}progressToken', result._meta.progressToken,
+      params.requestId]
+    number: [id, 'params.{,_meta.}progressToken', params.requestId]
+    blob: ['{,result.}{nextCursor,requestState}', 'params.{,_meta.}progressToken']
   media: ['{,result.}{content[].data,content[].resource.blob,contents[].blob}']
   reply: {content: [{type: text, text: $text}]}
+  stream:
+    # Other protocols use JSON-RPC too, such as A2A, and they send text in pieces.
+    is_envelope: true
+    whole: [{method: 'notifications/(?!progress|message).+|(?:sampling|elicitation|roots)/.+|ping'}, {error: dict},
+      {content: list}, {contents: list}, {result.content: list}, {result.contents: list}, {result.messages: list},
+      {result.tools: list}, {result.prompts: list}, {result.resources: list}, {result.resourceTemplates: list},
+      {result.completion: dict}, {result.capabilities: dict}]
+    # The other side waits for each of these.
+    whole_ends: true
+    ends: ['result.{lastChunk,artifactUpdate.lastChunk,final}']
+
+transcription:
+  when: [{words: timed}, {segments: timed}, {logprobs: tokens, text: '(?s:.*)'}]
+  spelt: [logprobs]
+  copies: [{path: logprobs, becomes: []}]
+  parts: [{path: '{words,segments}', of: [text, transcript], keys: [word, punctuated_word, text]}]
 
 embeddings:
   when: [{object: list, data: list}, {embedding: list}, {embedding: dict}, {embeddings: list}, {embeddings: dict}]

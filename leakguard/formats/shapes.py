@@ -1,7 +1,7 @@
 """Compiles a format's paths into a tree that a walk follows beside the response."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from leakguard.errors import PolicyError
@@ -17,8 +17,12 @@ _CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TYPES: dict[str, Callable[[Any], bool]] = {
     "dict": lambda value: isinstance(value, dict) or hasattr(value, "model_dump"),
     "bool": lambda value: type(value) is bool,
+    "int": lambda value: type(value) is int,
     "blocks": lambda value: isinstance(value, list) and any(map(_is_block, value)),
+    "timed": lambda value: _lists(value, ("word", "text"), ("start", "startOffset", "start_time")),
+    "tokens": lambda value: _lists(value, ("token",), ("logprob", "bytes")),
 }
+Condition = Callable[[Any], bool]
 
 
 class Copy(NamedTuple):
@@ -27,6 +31,21 @@ class Copy(NamedTuple):
     levels: int
     """How many containers up its original is."""
     becomes: Any
+
+
+class Signed(NamedTuple):
+    """Text that is not valid beside its signature once it is edited."""
+
+    by: str
+    becomes: Any
+    """What stands in place of the object that holds both; None to keep it and empty the text."""
+
+
+class Parts(NamedTuple):
+    """A list that repeats a text beside it, word by word or sentence by sentence."""
+
+    of: list[str]
+    keys: list[str]
 
 
 class Offsets(NamedTuple):
@@ -44,6 +63,7 @@ class Offsets(NamedTuple):
 
 class Shape:
     __slots__ = (
+        "bound",
         "children",
         "copy",
         "form",
@@ -53,7 +73,8 @@ class Shape:
         "is_special",
         "is_spelt",
         "offsets",
-        "signed_by",
+        "parts",
+        "signed",
     )
 
     def __init__(self) -> None:
@@ -62,9 +83,16 @@ class Shape:
         self.is_counts = self.is_media = self.is_spelt = self.is_arguments = False
         self.copy: Copy | None = None
         self.offsets: Offsets | None = None
-        self.signed_by: str | None = None
+        self.parts: Parts | None = None
+        self.signed: Signed | None = None
+        self.bound: Condition | None = None
+        """Tests for the elements of this list that are valid only while all before them is unchanged."""
         self.is_special = False
         """Whether it is anything but a protocol field or a way to one."""
+
+    @property
+    def follows_edits(self) -> bool:
+        return bool(self.copy or self.offsets or self.parts or self.signed or self.bound)
 
 
 class Format:
@@ -80,7 +108,14 @@ class Format:
                 setattr(shape, f"is_{key}", True)
         for entry in spec.get("signed", ()):
             for shape, _ in self._shapes([entry["path"]]):
-                shape.signed_by = entry["by"]
+                shape.signed = Signed(entry["by"], entry.get("becomes"))
+        for entry in spec.get("bound", ()):
+            for shape, _ in self._shapes([entry["path"]]):
+                shape.bound = any_of(entry["when"])
+        for entry in spec.get("parts", ()):
+            for shape, _ in self._shapes([entry["path"]]):
+                shape.parts = Parts(entry["of"], entry["keys"])
+                shape.children[EACH] = Shape()
         for entry in spec.get("copies", ()):
             for shape, steps in self._shapes([entry["path"]]):
                 shape.copy = Copy(len(steps) - 1 - len(steps_of(entry.get("of", ""))), entry.get("becomes"))
@@ -102,20 +137,18 @@ class Format:
 
 class Formats:
     def __init__(self, specs: Mapping[str, Mapping[str, Any]]) -> None:
-        self._tests: list[
-            tuple[str, str, Callable[[Any], object], list[tuple[str, Callable[[Any], object]]], Format]
-        ] = []
+        self._tests: list[tuple[str, str, Condition, Format]] = []
         for name, spec in specs.items():
             try:
                 compiled = Format(name, spec)
                 for condition in spec["when"]:
-                    (key, test), *rest = [(key, _test(wanted)) for key, wanted in condition.items()]
-                    self._tests.append((key, snake_case(key), test, rest, compiled))
-            except (KeyError, TypeError, ValueError, AttributeError, re.error) as error:
+                    marker = steps_of(next(iter(condition)))[0]
+                    self._tests.append((marker, snake_case(marker), _all_of(condition), compiled))
+            except (LookupError, StopIteration, TypeError, ValueError, AttributeError, re.error) as error:
                 raise PolicyError(f"the format '{name}' is not valid: {type(error).__name__}: {error}") from None
         self.markers = frozenset(key for test in self._tests for key in test[:2])
         """An object with none of these keys is of no format."""
-        self._candidates: dict[frozenset[str], list[Any]] = {}
+        self._candidates: dict[frozenset[str], list[tuple[str, str, Condition, Format]]] = {}
 
     def of(self, body: dict[Any, Any]) -> Format | None:
         present = self.markers.intersection(body)
@@ -124,10 +157,38 @@ class Formats:
             return None
         if present not in self._candidates:
             self._candidates[present] = [test for test in self._tests if not present.isdisjoint(test[:2])]
-        for key, other_key, test, rest, found in self._candidates[present]:
-            if test(body.get(key, body.get(other_key))) and all(check(field(body, name)) for name, check in rest):
-                return found  # type: ignore[no-any-return]
+        for _, _, holds, found in self._candidates[present]:
+            if holds(body):
+                return found
         return None
+
+
+def any_of(conditions: Iterable[Mapping[str, str]]) -> Condition:
+    """From a list such as a format's `when`."""
+    tests = list(map(_all_of, conditions))
+    return tests[0] if len(tests) == 1 else lambda body: any(test(body) for test in tests)
+
+
+def _all_of(condition: Mapping[str, str]) -> Condition:
+    tests = [(steps_of(path), _test(wanted)) for path, wanted in condition.items()]
+
+    def holds(body: Any) -> bool:
+        for steps, test in tests:
+            value = body
+            for step in steps:
+                value = member(value, step)
+            if not test(value):
+                return False
+        return True
+
+    return holds
+
+
+def member(value: Any, name: str) -> Any:
+    """Of a dict or an SDK's object; None if it has none."""
+    if not isinstance(value, dict):
+        value = vars(value) if hasattr(value, "model_dump") else {}
+    return value[name] if name in value else value.get(snake_case(name))
 
 
 def expanded(path: str) -> Iterator[Steps]:
@@ -149,10 +210,6 @@ def snake_case(name: str) -> str:
 
 def spelt_in(body: Mapping[Any, Any], name: str) -> str:
     return name if name in body or snake_case(name) not in body else snake_case(name)
-
-
-def field(body: Mapping[Any, Any], name: str) -> Any:
-    return body.get(spelt_in(body, name))
 
 
 def filled(template: Any, values: Mapping[str, Any]) -> Any:
@@ -184,8 +241,11 @@ def _test(wanted: str) -> Callable[[Any], object]:
 
 
 def _is_block(item: Any) -> bool:
-    return (item.get("type") if isinstance(item, dict) else getattr(item, "type", None)) in (
-        "image",
-        "audio",
-        "resource",
-    )
+    return member(item, "type") in ("image", "audio", "resource")
+
+
+def _lists(value: Any, *groups: tuple[str, ...]) -> bool:
+    """Whether it is a list whose first element has a member of each group."""
+    if not (value and isinstance(value, list)):
+        return False
+    return all(any(member(value[0], name) is not None for name in group) for group in groups)

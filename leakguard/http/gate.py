@@ -7,22 +7,33 @@ from fnmatch import fnmatchcase
 from hashlib import sha256
 from os import PathLike
 from typing import Any
+from urllib.parse import parse_qs
 
 from leakguard.context import NO_CONTEXT, Context
 from leakguard.errors import LeakguardError, Withheld
 from leakguard.findings import Kind
 from leakguard.guard import Guard
 from leakguard.http import telemetry
-from leakguard.http.keys import KEY_HEADERS, Keys
+from leakguard.http.coding import readable_codings
+from leakguard.http.headers import Headers
+from leakguard.http.keys import KEY_HEADERS, KEY_PARAMETER, Keys
 from leakguard.http.probing import ProbingMonitor
 from leakguard.http.rate import RateLimit
 from leakguard.http.reply import error_response
 from leakguard.result import Result
 
-PARTIAL_REQUEST_HEADERS = ("range", "if-range")
-"""Never passed on: a value could be fetched a few bytes at a time."""
+_PARTIAL_REQUEST_HEADERS = ("range", "if-range")
 MONITORED_BYTES = 1 << 20
 _NAMING_KEYS = ("id", "name", "user", "sub")
+
+
+def checkable_request(headers: Headers) -> Headers:
+    """With a range, a value could be fetched a few bytes at a time. A coding that cannot be read would be withheld."""
+    return [
+        (name, readable_codings(value) if name.lower() == "accept-encoding" else value)
+        for name, value in headers
+        if name.lower() not in _PARTIAL_REQUEST_HEADERS
+    ]
 
 
 class Refused(LeakguardError):
@@ -61,25 +72,25 @@ class Gate:
             )
 
     def use(self, guard: Guard) -> None:
-        # The count compiles on first use, which should not be a caller's request.
-        guard.count("")
+        guard.warm_up()
         self.guard = guard
 
     def covers(self, path: str) -> bool:
         """A path with `..` may reach any route, so it is always covered."""
-        if ".." in path or (
+        return ".." in path or (
             any(fnmatchcase(path, pattern) for pattern in self._include)
             and not any(fnmatchcase(path, pattern) for pattern in self._exclude)
-        ):
-            return True
-        telemetry.record("skipped", None, None, shadow=self.shadow)
-        return False
+        )
 
-    def identify(self, headers: Mapping[str, str], given: Context | None) -> Context:
+    def skip(self) -> None:
+        telemetry.record("skipped", None, None, shadow=self.shadow)
+
+    def identify(self, headers: Mapping[str, str], query: str, given: Context | None) -> Context:
         """The request's context. With keys, its caller and scope are the key's, whatever else is given."""
         if self.keys is None:
             return given or NO_CONTEXT
-        offered = (headers[name].rpartition(" ")[2] for name in KEY_HEADERS if name in headers)
+        offered = [headers[name].rpartition(" ")[2] for name in KEY_HEADERS if name in headers]
+        offered += parse_qs(query).get(KEY_PARAMETER, ())[:1]
         try:
             owner = next(filter(None, map(self.keys.context_for, offered)), None)
         except LeakguardError as error:
@@ -103,17 +114,20 @@ class Gate:
         telemetry.record("refused", self._shown(context or NO_CONTEXT), None, shadow=self.shadow, reason=message)
         return Refused(status, message, *headers)
 
-    def finish(self, context: Context, request: bytes, result: Result[Any], error: Withheld | None) -> None:
-        """Count and log a response, after it has been sent."""
+    def record(self, context: Context, request: bytes, result: Result[Any], error: Withheld | None) -> list[str]:
+        """Count and log a response, after it has been sent. Returns the signs of probing, for `alert`."""
         caller = self._shown(context)
         try:
             telemetry.record_reply(caller, result, error, shadow=self.shadow)
             told = any(finding.kind is Kind.MEMBERSHIP for finding in (*result.removed, *result.residual))
         except Withheld as failure:
             telemetry.log.error("leakguard: a response could not be counted: %s", failure)
-            return
-        for sign in self._monitor.observe(_identity(context), request, told) if context.caller else ():
-            telemetry.alert(sign, caller)
+            return []
+        return self._monitor.observe(_identity(context), request, told) if context.caller else []
+
+    def alert(self, signs: list[str], context: Context) -> None:
+        for sign in signs:
+            telemetry.alert(sign, self._shown(context))
             if self._on_alert:
                 self._on_alert(sign, context)
 

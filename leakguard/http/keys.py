@@ -13,6 +13,8 @@ from leakguard.context import Context
 from leakguard.errors import LeakguardError
 
 KEY_HEADERS = ("authorization", "x-api-key", "x-goog-api-key", "api-key")
+KEY_PARAMETER = "key"
+"""Gemini's clients may send it in the query."""
 
 
 class _Entry(BaseModel, extra="forbid"):

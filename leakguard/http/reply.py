@@ -1,29 +1,28 @@
 """Filters one HTTP response: its status and headers as well as its body."""
 
 import json
-import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from leakguard import limits
 from leakguard.context import Context
-from leakguard.count import Count
 from leakguard.errors import Blocked, Withheld, fail_closed
 from leakguard.guard import Guard
-from leakguard.http.coding import Decompressor
+from leakguard.http import headers as header_filter
+from leakguard.http.coding import Decoder
+from leakguard.http.headers import Headers
+from leakguard.pacing import LIGHT, Pacer, weight_of
 from leakguard.result import Result
 from leakguard.stream import WireStream
-from leakguard.stream.bodies import FRAMINGS, is_streamed_array, media_type
+from leakguard.stream.charsets import Unreadable, is_media_type, media_type
+from leakguard.stream.ledger import Place
 
-Headers = list[tuple[str, str]]
-_MEDIA = re.compile(r"(?:image|audio|video|font)/(?!svg)")
-_BINARY = re.compile(r"application/(?:pdf|zip|gzip|x-tar|msword|wasm|grpc|(?:x-)?protobuf|vnd\.(?:ms-|openxml|oasis))")
-_JSON_LINES = re.compile(rb"\s*\{[^\n]*\}\s*\n\{")
-_EVENT_STARTS = (b"data:", b"event:")
-_SNIFFED = 64
-_ABOUT_THE_BYTES = frozenset(
-    {"content-length", "content-encoding", "transfer-encoding", "accept-ranges"}
-    | {"etag", "content-md5", "digest", "content-digest", "repr-digest"}
+BLOCKED, NOT_CHECKED, UPSTREAM_FAILED = 403, 424, 502
+"""Clients retry a 5xx, and so would pay again for a reply that will be withheld again."""
+_ABOUT_THE_BYTES = (
+    *("content-length", "content-encoding", "transfer-encoding", "accept-ranges", "etag", "content-md5"),
+    *("digest", "content-digest", "repr-digest", "x-amz-crc32", "x-amz-checksum-", "x-goog-hash"),
 )
+_WEIGHT_OF_A_HEADER = 16
 
 
 class Head(NamedTuple):
@@ -32,26 +31,40 @@ class Head(NamedTuple):
 
 
 def error_response(status: int, message: str, *headers: tuple[str, str]) -> tuple[Head, bytes]:
-    """In a form that the OpenAI, Anthropic and Gemini clients all show."""
-    error = {"type": "leakguard", "code": status, "message": f"leakguard: {message}"}
-    body = json.dumps({"type": "error", "error": error}).encode()
+    """In a form that the OpenAI, Anthropic, Gemini and AWS clients all show."""
+    message = f"leakguard: {message}"
+    error = {"type": "leakguard", "code": status, "message": message}
+    body = json.dumps({"type": "error", "error": error, "message": message}).encode()
     return Head(status, [("content-type", "application/json"), ("content-length", str(len(body))), *headers]), body
 
 
 class Reply:
     """Feed it the body. Once `head` is set, send that, and then whatever `feed` returns."""
 
-    def __init__(self, guard: Guard, context: Context, head: Head, method: str = "GET") -> None:
-        self._guard, self._context, self._given = guard, context, head
+    def __init__(
+        self,
+        guard: Guard,
+        context: Context,
+        head: Head,
+        method: str = "GET",
+        relink: Callable[[bytes], bytes] | None = None,
+    ) -> None:
+        """`relink` changes the links in a whole body, once it is filtered."""
+        self._guard, self._given, self._relink = guard, head, relink
+        self._ledger = guard.ledger(context)
         self._headers = {name.lower(): value for name, value in head.headers}
-        self._type, self._charset = media_type(self._headers.get("content-type", "application/octet-stream"))
+        self._content_type = self._headers.get("content-type", "application/octet-stream")
+        self._type, self._charset = media_type(self._content_type)
         self._has_body = method != "HEAD" and head.status not in (204, 304)
+        self._decoder = Decoder([value for name, value in head.headers if name.lower() == "content-encoding"])
         self._raw: list[bytes] = []
-        self._body = bytearray()
-        self._decompressor: Decompressor | None = None
+        """The body as it came, and `_plain` as it is once expanded, for as long as it may yet leave so."""
+        self._plain: list[bytes] = []
+        self._output: list[bytes] = []
         self._stream: WireStream | None = None
         self._step = self._begin
-        self._result: Result[Any] | None = None
+        self._pacer = Pacer(is_slow=guard.redactor.is_slow)
+        self._weight = sum(len(value) + _WEIGHT_OF_A_HEADER for _, value in head.headers) // 4
         self.head: Head | None = None
         self.is_done = False
         self.error: Withheld | None = None
@@ -60,7 +73,7 @@ class Reply:
 
     @property
     def result(self) -> Result[Any]:
-        return self._stream.result if self._stream else self._result or Result(None, [], Count([], [], []))
+        return Result(None, self._ledger.removed, self._ledger.count)
 
     def feed(self, data: bytes, *, last: bool) -> bytes:
         if self.is_done:
@@ -69,121 +82,109 @@ class Reply:
         try:
             return fail_closed(self._step, data, last)
         except Withheld as error:
-            return self.fail(error)
+            return self._fail(error, BLOCKED if isinstance(error, Blocked) else NOT_CHECKED)
 
-    def fail(self, error: Withheld) -> bytes:
+    async def afeed(self, data: bytes, *, last: bool) -> bytes:
+        """`feed` for an event loop, which it does not hold up."""
+        weight = 0 if self._step == self._pass else weight_of(self._decoder.preview(data, LIGHT + 1))
+        self._weight += weight
+        if self._stream and not self.is_done:
+            await self._stream.make_room(self._pacer)
+            weight += self._stream.backlog
+        return await self._pacer.run(weight, lambda: self.feed(data, last=last))
+
+    async def count_with(self, work: Callable[[], Any]) -> Any:
+        """Run what reads `result`, in a thread unless the response was small."""
+        return await self._pacer.run(self._weight, work)
+
+    def break_off(self, reason: str) -> bytes:
+        """End the response because its source has failed."""
+        return self._fail(Withheld(reason), UPSTREAM_FAILED)
+
+    def _fail(self, error: Withheld, status: int) -> bytes:
         """End the response with an error, and without anything that is still held."""
         self.is_done, self.error = True, error
-        if isinstance(error, Blocked) and not self._stream:
-            self._result = Result(None, list(error.findings), Count([], [], []))  # type: ignore[arg-type]
         if self.head is None:
-            status = 403 if isinstance(error, Blocked) else 502
-            self.head, body = error_response(status, str(error), ("x-should-retry", "false"), *self._cross_origin())
+            self._ledger.forget_output()
+            no_retry = [("x-should-retry", "false")] * (status != UPSTREAM_FAILED)
+            self.head, body = error_response(status, str(error), *no_retry, *self._cross_origin())
             return body
-        event = self._stream.abort(str(error)) if self._stream else b""
+        event = self._stream.abort(str(error)) if self._stream and self._step != self._pass else b""
         self.must_abort = not event
         return event
 
     def _begin(self, data: bytes, last: bool) -> bytes:
+        if self._given.status == 101:
+            raise Withheld("what follows a switch of protocols, such as a WebSocket, cannot be guarded here")
         if not self._has_body:
-            self.head, self._step = self._without_length(), lambda data, last: b""
+            self.head, self._step = self._filtered_head(same_bytes=False), lambda data, last: b""
             return b""
-        if _MEDIA.match(self._type) or _BINARY.match(self._type):
-            self._pass_unread(is_media=bool(_MEDIA.match(self._type)))
-            self.head, self._step = self._given, lambda data, last: data
-            return data
-        if self._given.status == 206:
-            raise Withheld("a part of a body cannot be checked")
-        encodings = ",".join(value for name, value in self._given.headers if name.lower() == "content-encoding")
-        if (encoding := encodings.strip().lower()) not in ("", "identity"):
-            self._decompressor = Decompressor(encoding)
+        # Text is read better whole, so it streams only where its sender streams it.
+        is_flowing = self._type in ("text/plain", "text/markdown") and "content-length" not in self._headers
+        self._stream = WireStream(self._ledger, self._content_type, streams_text=is_flowing and not last)
         self._step = self._collect
         return self._collect(data, last)
 
-    def _plain(self, data: bytes, last: bool) -> bytes:
-        return self._decompressor.expand(data, last=last) if self._decompressor else data
-
     def _collect(self, data: bytes, last: bool) -> bytes:
-        is_undecided = len(self._body) < _SNIFFED
-        self._body += self._plain(data, last)
-        _check_size(self._body)
-        if self._decompressor:
-            self._raw.append(data)
-        if last:
+        """Until it is known whether the body streams, is filtered whole, or cannot be read."""
+        assert self._stream
+        self._raw.append(data)
+        self._plain.append(plain := self._decoder.expand(data, last=last))
+        try:
+            self._output.append(self._filter(plain, last))
+        except Unreadable:
+            return self._pass_unread()
+        if self._given.status == 206 and (last or self._stream.is_stream):
+            raise Withheld("a part of a body cannot be checked")
+        if last or self._stream.error:
             return self._whole()
         # Under `uniform` even the status depends on the whole body.
-        if is_undecided and not self._guard.redactor.is_uniform and (streamed := self._streamed_type()):
-            self._stream = self._guard.wire_stream(streamed, self._context)
-            first = self._stream.feed(bytes(self._body))
-            self.head, self._step, self._raw, self._body = self._without_length(), self._flow, [], bytearray()
-            return self._unless_blocked(first)
-        return b""
-
-    def _framed_type(self) -> str | None:
-        """By the header, or by the body where a server labels its events as something else."""
-        if self._type in FRAMINGS:
-            return self._type
-        if self._body.startswith(_EVENT_STARTS):
-            return "text/event-stream"
-        return "application/json" if is_streamed_array(self._body) else None
-
-    def _streamed_type(self) -> str | None:
-        is_text = self._type in ("text/plain", "text/markdown") and "content-length" not in self._headers
-        is_unclear = any(start.startswith(self._body) for start in _EVENT_STARTS) or self._body.startswith((b"{", b"["))
-        return self._framed_type() or (self._headers["content-type"] if is_text and not is_unclear else None)
+        if not self._stream.is_stream or self._ledger.is_uniform:
+            return b""
+        self.head, self._step = self._filtered_head(same_bytes=False), self._flow
+        output, self._raw, self._plain, self._output = b"".join(self._output), [], [], []
+        return output
 
     def _flow(self, data: bytes, last: bool) -> bytes:
-        assert self._stream
-        output = self._stream.feed(self._plain(data, last))
-        return self._unless_blocked(output + self._stream.close() if last else output)
+        return self._filter(self._decoder.expand(data, last=last), last)
 
-    def _unless_blocked(self, output: bytes) -> bytes:
-        if self._stream and self._stream.error:
+    def _filter(self, plain: bytes, last: bool) -> bytes:
+        assert self._stream
+        output = self._stream.feed(plain) + (self._stream.close() if last else b"")
+        if self._stream.error:
             self.is_done, self.error = True, self._stream.error
         return output
 
     def _whole(self) -> bytes:
-        body = bytes(self._body)
-        output = self._filter_whole(body)
-        if self._guard.redactor.is_uniform and any(finding.action == "uniform" for finding in self.result.removed):
+        output = b"".join(self._output)
+        output = self._relink(output) if self._relink else output
+        if self._ledger.is_uniform and any(finding.action == "uniform" for finding in self.result.removed):
             kept = [("content-type", f"{self._type}; charset={self._charset}"), *self._cross_origin()]
             self.head = Head(200, [*kept, ("content-length", str(len(output)))])
-        elif output == body:
-            self.head = self._given
-            return b"".join(self._raw) if self._decompressor else body
+        elif output == b"".join(self._plain):
+            self.head, output = self._filtered_head(same_bytes=True), b"".join(self._raw)
         else:
-            status, headers = self._without_length()
+            status, headers = self._filtered_head(same_bytes=False)
             self.head = Head(status, [*headers, ("content-length", str(len(output)))])
+        self._raw, self._plain, self._output = [], [], []
         return output
 
-    def _filter_whole(self, body: bytes) -> bytes:
-        if framed := self._framed_type() or (b"\n{" in body and _JSON_LINES.match(body) and "application/x-ndjson"):
-            self._stream = self._guard.wire_stream(framed, self._context)
-            return self._unless_blocked(self._stream.feed(body) + self._stream.close())
-        try:
-            text = body.decode(self._charset)
-        except (UnicodeError, LookupError):
-            text = "\0"
-        if "\0" in text:
-            self._pass_unread(is_media=False)
-            return body
-        self._result = self._guard.filter(text, self._context)
-        output: str = self._result.output
-        return body if output == text else output.encode(self._charset, "replace")
-
-    def _pass_unread(self, *, is_media: bool) -> None:
-        if self._guard.policy.pass_unread not in ("all", "media" if is_media else "all"):
+    def _pass_unread(self) -> bytes:
+        if self._guard.policy.pass_unread not in ("all", "media" if is_media_type(self._type) else "all"):
             raise Withheld("the body is binary and cannot be read; `pass_unread: all` in the policy lets it pass")
-        self._result = Result(None, [], Count([], [], ["$"]))
+        self._ledger.passed_unread(Place())
+        self.head, self._step = self._filtered_head(same_bytes=True), self._pass
+        output, self._raw, self._plain, self._stream = b"".join(self._raw), [], [], None
+        return output
 
-    def _without_length(self) -> Head:
+    def _pass(self, data: bytes, last: bool) -> bytes:
+        return data
+
+    def _filtered_head(self, *, same_bytes: bool) -> Head:
         status, headers = self._given
-        return Head(status, [header for header in headers if header[0].lower() not in _ABOUT_THE_BYTES])
+        if not same_bytes:
+            headers = [header for header in headers if not header[0].lower().startswith(_ABOUT_THE_BYTES)]
+        return Head(status, header_filter.filtered(headers, self._ledger.filter_aside))
 
     def _cross_origin(self) -> Headers:
         return [header for header in self._given.headers if header[0].lower().startswith("access-control-")]
-
-
-def _check_size(body: bytearray) -> None:
-    if len(body) > limits.MAX_TEXT:
-        raise Withheld(f"the body is longer than {limits.MAX_TEXT:,} bytes")

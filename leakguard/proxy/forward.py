@@ -7,15 +7,19 @@ import aiohttp
 from yarl import URL
 
 from leakguard import limits
-from leakguard.asgi import Message, Receive, Send, send_whole, start_message
+from leakguard.asgi.messages import FAILURE, RELINK, Message, Receive, Send, send_whole, start_message
 from leakguard.errors import LeakguardError
-from leakguard.http.keys import KEY_HEADERS
+from leakguard.formats import Formats
+from leakguard.hooks import Registry
+from leakguard.http.headers import as_text
+from leakguard.http.keys import KEY_HEADERS, KEY_PARAMETER
 from leakguard.http.reply import Head, error_response
+from leakguard.proxy.links import Links
 
 _HOP_BY_HOP = {"connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade", "proxy-authorization"}
 _NOT_TO_UPSTREAM = _HOP_BY_HOP | {"host", "content-length", "accept-encoding", "expect"}
-# A client would follow `location` or `alt-svc` past the guard.
-_NOT_TO_CLIENT = _HOP_BY_HOP | {"location", "alt-svc", "set-cookie", "date", "server"}
+# A client would follow `alt-svc` or `refresh` past the guard.
+_NOT_TO_CLIENT = _HOP_BY_HOP | {"alt-svc", "refresh", "date", "server"}
 
 
 class Forwarder:
@@ -35,6 +39,9 @@ class Forwarder:
         self._upstream, self._own_key = str(URL(upstream)).rstrip("/"), own_key
         self._timeout = aiohttp.ClientTimeout(sock_connect=min(10, timeout), sock_read=timeout)
         self._session: aiohttp.ClientSession
+        self._formats = Formats(Registry().provided("formats"))
+        # A session that the upstream opens for the proxy's own key is not the caller's.
+        self._not_to_client = _NOT_TO_CLIENT | ({"set-cookie"} if own_key is not None else set())
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -86,35 +93,37 @@ class Forwarder:
         return None
 
     async def _relay(self, scope: Message, body: bytes, send: Send) -> None:
-        has_started = False
+        has_started, url = False, self._url(scope)
+        links = Links(self._upstream, str(url), dict(as_text(scope["headers"])), self._formats)
         try:
             async with self._session.request(
                 scope["method"],
-                self._url(scope),
+                url,
                 headers=self._headers(scope),
                 data=body or None,
                 allow_redirects=False,
             ) as response:
-                headers = (
-                    (name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in response.raw_headers
-                )
-                await send(start_message(Head(response.status, [h for h in headers if h[0] not in _NOT_TO_CLIENT])))
+                given = ((name.lower(), value) for name, value in as_text(response.raw_headers))
+                headers = links.in_headers(response.status, [one for one in given if one[0] not in self._not_to_client])
+                await send({**start_message(Head(response.status, headers)), RELINK: links.in_body})
                 has_started, more = True, True
                 while more:
-                    chunk = await response.content.readany()
+                    # After a malformed chunk aiohttp stops its own timer, and tells no reader.
+                    async with asyncio.timeout(self._timeout.sock_read):
+                        chunk = await response.content.readany()
                     more = not response.content.at_eof()
                     await send({"type": "http.response.body", "body": chunk, "more_body": more})
         except (aiohttp.ClientError, TimeoutError) as error:
             is_slow = isinstance(error, TimeoutError)
             reason = "the upstream timed out" if is_slow else f"the upstream failed ({type(error).__name__})"
             if has_started:
-                await send({"type": "leakguard.failure", "reason": reason})
+                await send({"type": FAILURE, "reason": reason})
             else:
                 await send_whole(send, *error_response(504 if is_slow else 502, reason))
 
     def _url(self, scope: Message) -> URL:
         parameters = scope["query_string"].decode("latin-1").split("&")
-        query = "&".join(one for one in parameters if self._own_key is None or not one.startswith("key="))
+        query = "&".join(one for one in parameters if self._own_key is None or not _is_key(one))
         return URL(self._upstream + scope["raw_path"].decode("latin-1") + "?" * bool(query) + query, encoded=True)
 
     def _headers(self, scope: Message) -> list[tuple[str, str]]:
@@ -127,4 +136,12 @@ class Forwarder:
                     headers.append((name, "Bearer " * (name == "authorization") + self._own_key))
             elif name not in _NOT_TO_UPSTREAM:
                 headers.append((name, raw_value.decode("latin-1")))
+        has_key = any(name in KEY_HEADERS for name, _ in headers)
+        if self._own_key and not has_key and any(map(_is_key, scope["query_string"].decode("latin-1").split("&"))):
+            # In a header it stays out of the upstream's logs and links.
+            headers.append(("x-goog-api-key", self._own_key))
         return headers
+
+
+def _is_key(parameter: str) -> bool:
+    return unquote(parameter.partition("=")[0]) == KEY_PARAMETER

@@ -15,16 +15,22 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 
-from leakguard.asgi import GuardMiddleware, Message, Receive, Send, send_whole
+from leakguard.asgi import GuardMiddleware
+from leakguard.asgi.messages import Message, Receive, Send, send_whole
 from leakguard.errors import LeakguardError
 from leakguard.guard import Guard
 from leakguard.http.gate import Gate, Refused
+from leakguard.http.reply import error_response
 from leakguard.http.telemetry import log
 from leakguard.proxy.forward import Forwarder
 
 UPSTREAM_KEY = "LEAKGUARD_UPSTREAM_KEY"
 _POLL_SECONDS = 0.5
 _SHUTDOWN_SECONDS = 30
+_NO_SIGV4 = (
+    "an AWS signature (SigV4) covers the host, so it cannot pass through a proxy. Use a Bedrock API key: set "
+    "AWS_BEARER_TOKEN_BEDROCK to it, or to the caller's key if the proxy has --keys"
+)
 
 
 def serve(
@@ -87,13 +93,21 @@ class _WithOwnRoutes:
             await JSONResponse({"status": "ok"})(scope, receive, send)
         elif path == "/metrics":
             try:
-                self._guarded.gate.identify(Headers(scope=scope), None)
+                self._guarded.gate.identify(Headers(scope=scope), scope["query_string"].decode("latin-1"), None)
             except Refused as refusal:
                 await send_whole(send, refusal.head, refusal.body)
             else:
                 await Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)(scope, receive, send)
+        elif path and _is_signed_for_aws(scope):
+            await send_whole(send, *error_response(400, _NO_SIGV4, ("x-amzn-errortype", "ValidationException")))
         else:
             await self._guarded(scope, receive, send)
+
+
+def _is_signed_for_aws(scope: Message) -> bool:
+    """Signing again would lend the proxy's own AWS identity to every caller."""
+    is_presigned = b"x-amz-algorithm=aws4-" in scope["query_string"].lower()
+    return is_presigned or Headers(scope=scope).get("authorization", "").startswith("AWS4-")
 
 
 def _is_loopback(host: str) -> bool:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
+from pydantic import BaseModel
+
 from leakguard.redact.action import REMOVE
-from leakguard.redact.repair import Splice, repairs, spliced
+from leakguard.redact.repair import Repairs, Splice, spliced
 from leakguard.scan.document import Document
 from leakguard.scan.hits import Hit, Via
 from leakguard.scan.jsontext import Container, Member, encode_string, string_view
@@ -70,7 +72,8 @@ class Editor:
             return
         changed = {outer for box in self._edits for outer, _ in box.trail(None)}
         boxes = {(box.parent, box.key): box for box in self._document.shaped if box.parent}
-        found = [repair for place in special for repair in repairs(*place, changed, self._splices_at, boxes)]
+        repairs = Repairs(changed, self._splices_at, boxes)
+        found = [repair for place in special for repair in repairs.of(*place)]
         for box, key, value in found:
             self._of(box).in_values.pop(key, None)
             self._of(box).values[key] = copy(value)
@@ -101,7 +104,7 @@ def _apply(box: Box, edits: _Edits) -> None:
     removes = False
     for key, new in edits.values.items():
         removes = removes or new is REMOVE
-        items[key] = like(items[key], new) if type(new) is str and type(items[key]) is not str else new
+        items[key] = _in_type_of(items[key], new)
     if type(items) is list:
         if removes:
             items[:] = [item for item in items if item is not REMOVE]
@@ -110,6 +113,12 @@ def _apply(box: Box, edits: _Edits) -> None:
         members = [(names.get(key, key), item) for key, item in items.items() if item is not REMOVE]
         items.clear()
         items.update(members)
+
+
+def _in_type_of(old: Any, new: Any) -> Any:
+    if type(new) is dict and isinstance(old, BaseModel) and old.model_config.get("extra") == "allow":
+        return type(old).model_construct(**new)
+    return like(old, new) if type(new) is str and type(old) is not str else new
 
 
 def _new_names(box: Box, edits: _Edits) -> dict[Any, str]:

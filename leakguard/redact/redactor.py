@@ -44,12 +44,14 @@ class Redactor:
             for rule, choice in policy.choices.items()
             if choice.action != "keep" or not rule.built_in
         }
-        self._withholds_media = policy.pass_unread == "none"
+        self.withholds_media = policy.pass_unread == "none"
         self.is_uniform = any(action.takes_response and action.finished for action in self.actions.values())
         """Whether a finding anywhere may put one reply in place of the whole response."""
         self._coarsens_scores = any(rule.kind is Kind.CONFIDENCE for rule in self.actions)
         weights = {rule: action.strictness for rule, action in self.actions.items()}
         self.scanner = Scanner(policy, weights, vocabulary, registry, counts=False)
+        self.is_slow = any(rule.spec.detector for rule in policy.rules)
+        """Whether filtering or counting runs a detector, which may be a model."""
 
     def run(
         self,
@@ -64,7 +66,7 @@ class Redactor:
     ) -> Outcome:
         """For a piece of a stream, `settled` is the length of the context that stands before it in its text."""
         document = scan(self.scanner, response, known, exemption, matches)
-        if document.unread and self._withholds_media:
+        if document.unread and self.withholds_media:
             raise Withheld("the response holds a file that cannot be read, and the policy has `pass_unread: none`")
         if not (document.hits or document.unpacked):
             return Outcome(document.root.items[0], [], known)

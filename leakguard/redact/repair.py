@@ -1,14 +1,18 @@
 """Keeps a provider's body whole after edits: second copies go, signed text is emptied, offsets follow."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from leakguard.formats import Shape
-from leakguard.formats.shapes import EACH, Offsets, field, spelt_in
+from leakguard.formats.shapes import EACH, Condition, Offsets, Parts, Signed, filled, member, spelt_in
+from leakguard.redact.action import REMOVE
 from leakguard.scan.places import Box
 
 Splice = tuple[int, int, str]
 SplicesAt = Callable[[Box, Any], list[Splice]]
+Repair = tuple[Box, Any, Any]
+"""A container, a key, and the value to set there."""
 
 
 def spliced(text: str, splices: Sequence[Splice]) -> str:
@@ -21,31 +25,107 @@ def spliced(text: str, splices: Sequence[Splice]) -> str:
     return "".join(parts)
 
 
-def repairs(
-    shape: Shape,
-    box: Box,
-    key: Any,
-    changed: set[Box],
-    splices_at: SplicesAt,
-    boxes: dict[tuple[Box, Any], Box],
-) -> Iterator[tuple[Box, Any, Any]]:
-    """The values to set for one special place. `changed` holds each container with an edit in or below it."""
-    if shape.copy and _above(box, shape.copy.levels) in changed:
-        yield box, key, shape.copy.becomes
-    elif shape.signed_by and box.items.get(shape.signed_by) and splices_at(box, key):
-        # The signature holds the reasoning in encrypted form, and is valid beside an empty text, not an edited one.
-        yield box, key, ""
-    elif (
-        (offsets := shape.offsets)
-        and offsets.text
-        and (pointer := boxes.get((box, key)))
-        and type(pointer.items) is dict
-    ):
-        part = field(pointer.items, offsets.part) if offsets.part else None
-        holder, name = _answer(_above(box, offsets.levels), offsets.text, part, boxes)
-        if holder and (splices := splices_at(holder, name)):
+class Repairs:
+    """Gives the values to set for each special place of an edited response."""
+
+    def __init__(self, changed: set[Box], splices_at: SplicesAt, boxes: dict[tuple[Box, Any], Box]) -> None:
+        """`changed` holds each container with an edit in or below it, and `boxes` those that a format knows."""
+        self._changed, self._splices_at, self._boxes = changed, splices_at, boxes
+
+    def of(self, shape: Shape, box: Box, key: Any) -> Iterator[Repair]:
+        inner = self._boxes.get((box, key))
+        if shape.copy and _above(box, shape.copy.levels) in self._changed:
+            yield box, key, shape.copy.becomes
+        elif shape.signed and box.items.get(shape.signed.by):
+            yield from self._signed(shape.signed, box, key)
+        elif inner and type(inner.items) is list and shape.bound:
+            yield from self._bound(shape.bound, inner)
+        elif inner and type(inner.items) is list and shape.parts:
+            yield from self._parts(shape.parts, box, inner)
+        elif inner and type(inner.items) is dict and shape.offsets:
+            yield from self._offsets(shape.offsets, box, inner)
+
+    def _signed(self, signed: Signed, box: Box, key: Any) -> Iterator[Repair]:
+        splices = self._splices_at(box, key)
+        if signed.becomes is None and splices:
+            # The signature holds the reasoning in encrypted form, and is valid beside an empty text, not an edited one.
+            yield box, key, ""
+        elif signed.becomes and box.parent and box in self._changed and type(text := box.items[key]) is str:
+            yield box.parent, box.key, filled(signed.becomes, {"$text": spliced(text, splices)})
+
+    def _bound(self, is_bound: Condition, blocks: Box) -> Iterator[Repair]:
+        """Reasoning is tied to all that came before it. A provider accepts a turn without the last of it."""
+        follows_edit = False
+        for index, block in enumerate(blocks.items):
+            if not is_bound(block):
+                follows_edit |= self._boxes.get((blocks, index)) in self._changed
+            elif follows_edit:
+                yield blocks, index, REMOVE
+
+    def _parts(self, parts: Parts, box: Box, entries: Box) -> Iterator[Repair]:
+        """Each entry gets its share of the text's edits, and keeps its times. If they do not fit the text, all go."""
+        name = next((name for name in parts.of if type(box.items.get(name)) is str), None)
+        if not (splices := sorted(self._splices_at(box, name))):
+            return
+        boxes = [self._boxes.get((entries, index)) for index in range(len(entries.items))]
+        spans = _aligned(box.items[name], [_words_of(entry, parts) for entry in boxes])
+        if spans is None:
+            yield box, entries.key, []
+            return
+        for entry, share in zip(boxes, _shares(box.items[name], spans, splices), strict=True):
+            if entry is None or share is None:
+                continue
+            for key, value in entry.items.items():
+                if key in parts.keys and type(value) is str:
+                    yield entry, key, _between_marks(value, share)
+                elif type(value) is list:
+                    # Its own tokens or words.
+                    yield entry, key, []
+
+    def _offsets(self, offsets: Offsets, box: Box, pointer: Box) -> Iterator[Repair]:
+        if offsets.text is None:
+            return
+        part = member(pointer.items, offsets.part) if offsets.part else None
+        holder, name = _answer(_above(box, offsets.levels), offsets.text, part, self._boxes)
+        if holder and (splices := self._splices_at(holder, name)):
             for step, value in moved(pointer.items, offsets, holder.items[name], splices).items():
                 yield pointer, step, value
+
+
+def _words_of(entry: Box | None, parts: Parts) -> str | None:
+    texts = (entry.items.get(key) for key in parts.keys) if entry and type(entry.items) is dict else ()
+    return next((text for text in texts if type(text) is str), None)
+
+
+def _between_marks(old: str, new: str) -> str:
+    """The new text, with the spaces and punctuation that stood around the old."""
+    letters = [place for place, char in enumerate(old) if char.isalnum()]
+    return old[: letters[0]] + new + old[letters[-1] + 1 :] if letters else new
+
+
+def _aligned(text: str, entries: Sequence[str | None]) -> list[tuple[int, int]] | None:
+    """Where each entry stands in the text, by its letters and digits; None if they do not spell it."""
+    places = [place for place, char in enumerate(text) if char.isalnum()]
+    spans, taken = [], 0
+    for entry in entries:
+        letters = [char.casefold() for char in entry or "" if char.isalnum()]
+        own = places[taken : taken + len(letters)]
+        if entry is None or letters != [text[place].casefold() for place in own]:
+            return None
+        spans.append((own[0], own[-1] + 1) if own else (0, 0))
+        taken += len(own)
+    return spans
+
+
+def _shares(text: str, spans: Sequence[tuple[int, int]], splices: Sequence[Splice]) -> Iterator[str | None]:
+    """Each span's text after the edits, or None if none touches it. A replacement goes to the first that it touches."""
+    starts, ends = [splice[0] for splice in splices], [splice[1] for splice in splices]
+    placed = 0
+    for start, end in spans:
+        touching = range(bisect_right(ends, start), bisect_left(starts, end))
+        own = [(max(0, starts[n] - start), ends[n] - start, splices[n][2] * (n >= placed)) for n in touching]
+        placed = max(placed, touching.stop)
+        yield spliced(text[start:end], own) if own else None
 
 
 def moved(pointer: dict[Any, Any], offsets: Offsets, text: str, splices: Sequence[Splice]) -> dict[Any, Any]:

@@ -175,7 +175,7 @@ class Document:
         """Note what a format says of this place, and say whether there is nothing in it to read."""
         if shape.is_counts:
             return self._scanner.fields.are_counts(value)
-        if value and (shape.copy or shape.offsets or shape.signed_by):
+        if value and shape.follows_edits:
             self.special.append((shape, box, step))
         if shape.is_spelt and type(value) is list:
             self._spelt.update(self._queue(text, box, step) for text in spelt_by(plain(value)))

@@ -2,6 +2,6 @@
 
 from leakguard.stream.ledger import Ledger
 from leakguard.stream.openers import Openers
-from leakguard.stream.streams import EventStream, TextStream, WireStream
+from leakguard.stream.streams import EventStream, MessageStream, TextStream, WireStream
 
-__all__ = ["EventStream", "Ledger", "Openers", "TextStream", "WireStream"]
+__all__ = ["EventStream", "Ledger", "MessageStream", "Openers", "TextStream", "WireStream"]

@@ -3,17 +3,27 @@
 import base64
 import struct
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from leakguard import limits
 from leakguard.errors import Withheld
-from leakguard.stream.events import Event
-from leakguard.stream.framing import Framing, decoded, dumped, parsed
+from leakguard.formats.forms import is_id
+from leakguard.stream.event import Event
+from leakguard.stream.framing import Framing, decoded
+from leakguard.stream.payload import Form, Frame, dumped, event_from, written
+from leakguard.stream.survey import BARE
 
 _PRELUDE = struct.Struct(">III")
 _STRING, _BYTES = 7, 6
 _FIXED_SIZES = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}
+
+
+class _Wrapping(NamedTuple):
+    raw: bytes
+    headers: dict[str, str]
+    envelope: dict[str, Any] | None
+    """What stands beside the `bytes` of a chunk."""
 
 
 def frame(headers: dict[str, str], payload: bytes) -> bytes:
@@ -28,7 +38,7 @@ def frame(headers: dict[str, str], payload: bytes) -> bytes:
 
 class AwsFrames(Framing):
     def split(self, data: bytes) -> Iterator[Event]:
-        buffer = self._buffer
+        buffer = self.buffer
         buffer += data
         while len(buffer) >= _PRELUDE.size:
             total, _, checksum = _PRELUDE.unpack_from(buffer)
@@ -47,38 +57,45 @@ class AwsFrames(Framing):
         if crc32(raw[:-4]) != int.from_bytes(raw[-4:]):
             raise Withheld("a frame of the event stream is damaged")
         end = _PRELUDE.size + _PRELUDE.unpack_from(raw)[1]
-        written = dict(_headers(raw[_PRELUDE.size : end]))
-        headers = {
-            name: value if name.endswith("-type") else self._filter_text(value) for name, value in written.items()
-        }
-        payload, is_changed = parsed(decoded(raw[end:-4]) or "{}")
-        if type(payload) is not dict:
+        given = dict(_headers(raw[_PRELUDE.size : end]))
+        headers = {name: text if name.endswith("-type") else self._filter_aside(text) for name, text in given.items()}
+        name = headers.get(":event-type", "error")
+        event = event_from(decoded(raw[end:-4]) or "{}", Frame(raw))
+        if event.frame.form is not Form.JSON or type(event.data) is not dict:
             raise Withheld("a frame of the event stream does not hold a JSON object")
-        name, envelope = headers.get(":event-type", "error"), None
-        data = {name: payload}
-        if name == "chunk" and "bytes" in payload:
-            # InvokeModel wraps each of the model's own events.
-            envelope = {key: self._filter_text(str(value)) for key, value in payload.items() if key != "bytes"}
-            data, inner_changed = parsed(decoded(base64.b64decode(payload["bytes"])))
-            if data is None:
-                raise Withheld("a chunk of the event stream does not hold JSON")
-            is_changed |= inner_changed or any(value != payload[key] for key, value in envelope.items())
-        return Event(data, (raw, headers, envelope), len(raw), is_changed or headers != written)
+        is_changed, envelope = event.is_changed or headers != given, None
+        if name == "chunk" and "bytes" in event.data:
+            # InvokeModel wraps each of the model's own events, and InvokeAgent each piece of its answer.
+            around = {key: value for key, value in event.data.items() if key != "bytes"}
+            envelope = around if around.keys() <= {"p"} and is_id(around.get("p", "p")) else self._filter_aside(around)
+            is_changed |= envelope != around
+            event = _unwrapped(decoded(base64.b64decode(event.data["bytes"])), raw)
+        else:
+            event.data, event.source = {name: event.data}, None
+        event.is_changed |= is_changed
+        event.frame = event.frame._replace(raw=_Wrapping(raw, headers, envelope))
+        return event
 
     def join(self, event: Event) -> bytes:
-        raw, headers, envelope = event.frame
+        raw, headers, envelope = event.frame.raw
         if not event.is_changed:
             return bytes(raw)
         if envelope is None:
             return frame(headers, dumped(next(iter(event.data.values()), {})).encode())
-        return frame(
-            headers,
-            dumped({"bytes": base64.b64encode(dumped(event.data).encode()).decode(), **envelope}).encode(),
-        )
+        wrapped = base64.b64encode(written(event).encode(errors="replace")).decode()
+        return frame(headers, dumped({"bytes": wrapped, **envelope}).encode())
 
     def exception(self, message: str) -> bytes:
         headers = {":exception-type": "modelStreamErrorException", ":content-type": "application/json"}
         return frame(headers | {":message-type": "exception"}, dumped({"message": message}).encode())
+
+
+def _unwrapped(text: str, raw: bytes) -> Event:
+    """Only an object is a model's event. An agent's text may happen to be quoted, or in brackets."""
+    event = event_from(text, Frame(raw))
+    if type(event.data) is dict and event.frame.form is Form.JSON:
+        return event
+    return Event({BARE: text}, Frame(raw, form=Form.TEXT), len(raw))
 
 
 def _headers(block: bytes) -> Iterator[tuple[str, Any]]:

@@ -1,51 +1,79 @@
-"""How each content type is filtered as it arrives."""
+"""How each sort of body is filtered as it arrives."""
 
 import codecs
-from email.message import Message
-from functools import lru_cache
 from typing import Protocol
 
 from leakguard import limits
 from leakguard.errors import Withheld
 from leakguard.formats.shapes import filled
 from leakguard.stream.aws import AwsFrames
-from leakguard.stream.channel import Outgoing
-from leakguard.stream.events import Event, EventFilter
-from leakguard.stream.framing import Array, Framing, Lines, ServerSentEvents, decoded
-from leakguard.stream.ledger import Ledger, Place
+from leakguard.stream.charsets import Unreadable, media_type, text_of_body
+from leakguard.stream.event import Event
+from leakguard.stream.events import EventFilter
+from leakguard.stream.framing import Framing
+from leakguard.stream.ledger import Ledger, Outgoing, Place
 from leakguard.stream.prose import ProseWindow
+from leakguard.stream.sniff import FRAMINGS, Sniffer, Unframed, Verdict
 
-FRAMINGS: dict[str, type[Framing]] = {
-    "text/event-stream": ServerSentEvents,
-    "application/vnd.amazon.eventstream": AwsFrames,
-    **dict.fromkeys(
-        ("application/x-ndjson", "application/ndjson", "application/jsonl", "application/stream+json"), Lines
-    ),
-    **dict.fromkeys(("application/x-jsonlines", "application/jsonlines", "application/json-lines"), Lines),
-}
 _PLAIN_ERROR = {"event": "error", "data": {"error": {"message": "$text", "type": "leakguard_withheld"}}}
-_ARRAY_HEAD = 64
 
 
 class Body(Protocol):
+    @property
+    def backlog(self) -> int:
+        """About how many bytes it has taken and not yet finished with."""
+
     def feed(self, data: bytes) -> bytes: ...
     def close(self) -> bytes: ...
     def error(self, message: str) -> bytes: ...
 
 
-@lru_cache(maxsize=256)
-def media_type(content_type: str) -> tuple[str, str]:
-    """The type without its parameters, and the charset."""
-    header = Message()
-    header["content-type"] = content_type
-    return header.get_content_type(), header.get_content_charset("utf-8")
+class AnyBody:
+    """Holds a body's first bytes until they show what it is, and then reads it as that."""
 
+    def __init__(self, ledger: Ledger, content_type: str, *, streams_text: bool = True) -> None:
+        self._ledger, self._streams_text = ledger, streams_text
+        self._name, self._label = media_type(content_type)
+        self._sniffer = Sniffer(self._name)
+        self._body: Body | None = None
 
-def body_for(content_type: str, ledger: Ledger) -> Body:
-    name, charset = media_type(content_type)
-    if name in FRAMINGS:
-        return FramedBody(ledger, FRAMINGS[name])
-    return JsonBody(ledger) if name.endswith(("/json", "+json")) else TextBody(ledger, charset)
+    @property
+    def is_stream(self) -> bool:
+        """Whether some of it may leave before its end."""
+        return self._name in FRAMINGS if self._body is None else type(self._body) is not WholeBody
+
+    @property
+    def backlog(self) -> int:
+        return self._body.backlog if self._body else len(self._sniffer.head)
+
+    def feed(self, data: bytes) -> bytes:
+        return self._body.feed(data) if self._body else self._begin(self._sniffer.feed(data, last=False))
+
+    def close(self) -> bytes:
+        first = b"" if self._body else self._begin(self._sniffer.feed(b"", last=True))
+        assert self._body
+        return first + self._body.close()
+
+    def error(self, message: str) -> bytes:
+        if self._body is None and self._name in FRAMINGS:
+            self._body = FramedBody(self._ledger, FRAMINGS[self._name], self._label)
+        return self._body.error(message) if self._body else b""
+
+    def _begin(self, verdict: Verdict) -> bytes:
+        if verdict is Unframed.UNDECIDED:
+            _check_size(self._sniffer.head)
+            return b""
+        if verdict is Unframed.BINARY:
+            raise Unreadable
+        if not isinstance(verdict, Unframed):
+            self._body = FramedBody(self._ledger, verdict, self._label)
+        elif verdict is Unframed.TEXT and self._streams_text and self._label in ("utf-8", "utf8", "us-ascii"):
+            self._body = TextBody(self._ledger)
+        else:
+            self._body = WholeBody(self._ledger, self._name, self._label)
+        head = bytes(self._sniffer.head)
+        self._sniffer.head.clear()
+        return self._body.feed(head)
 
 
 class Text:
@@ -54,11 +82,17 @@ class Text:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._window, self._outgoing = ProseWindow(ledger, Place()), Outgoing(ledger, Place())
+        self.backlog = 0
 
     def feed(self, text: str) -> str:
+        self.backlog += len(text)
         if not (released := self._window.feed(text)):
             return ""
-        output = released[0][1] if len(released) == 1 else "".join([after for _, after in released])
+        if len(released) == 1:
+            passed, output = released[0]
+        else:
+            passed, output = map("".join, zip(*released, strict=True))
+        self.backlog -= len(passed)
         self._outgoing.add(output)
         return output
 
@@ -71,21 +105,24 @@ class Text:
 
 
 class TextBody:
-    def __init__(self, ledger: Ledger, charset: str) -> None:
-        try:
-            self._decoder, self._encoder = (
-                codecs.getincrementaldecoder(charset)(),
-                codecs.getincrementalencoder(charset)("replace"),
-            )
-        except LookupError:
-            raise Withheld("the body's charset is unknown, so it cannot be read") from None
+    """UTF-8, or Latin-1 if its first character beyond ASCII is not UTF-8."""
+
+    def __init__(self, ledger: Ledger) -> None:
         self._text = Text(ledger)
+        self._charset = "utf-8"
+        self._decoder: codecs.IncrementalDecoder = codecs.getincrementaldecoder(self._charset)()
+        self._is_ascii = True
+
+    @property
+    def backlog(self) -> int:
+        return self._text.backlog
 
     def feed(self, data: bytes) -> bytes:
-        return self._encoder.encode(self._text.feed(self._decode(data, final=False)))
+        return self._text.feed(self._decode(data, final=False)).encode(self._charset, "replace")
 
     def close(self) -> bytes:
-        return self._encoder.encode(self._text.feed(self._decode(b"", final=True)) + self._text.close(), final=True)
+        text = self._text.feed(self._decode(b"", final=True)) + self._text.close()
+        return text.encode(self._charset, "replace")
 
     def error(self, message: str) -> bytes:
         return b""
@@ -93,28 +130,36 @@ class TextBody:
     def _decode(self, data: bytes, *, final: bool) -> str:
         try:
             text = self._decoder.decode(data, final)
-        except UnicodeError:
-            text = "\0"
+        except UnicodeDecodeError as error:
+            if not (self._is_ascii and error.object[: error.start].isascii()):
+                raise Unreadable from None
+            self._decoder, self._charset = codecs.getincrementaldecoder("latin-1")(), "latin-1"
+            text = self._decoder.decode(error.object)
         if "\0" in text:
-            raise Withheld("the body is not text in its charset, so it cannot be read")
+            raise Unreadable
+        self._is_ascii &= text.isascii()
         return text
 
 
 class FramedBody:
-    def __init__(self, ledger: Ledger, framing: type[Framing]) -> None:
-        self._framing = framing(lambda text: ledger.filter_text(text, Place()))
+    def __init__(self, ledger: Ledger, framing: type[Framing], charset: str) -> None:
+        self._framing = framing(ledger.filter_aside, charset)
         self._events = EventFilter(ledger)
         self._unsent: list[bytes] = []
         self._sequence = -1
 
+    @property
+    def backlog(self) -> int:
+        return len(self._framing.buffer) + self._events.backlog
+
     def feed(self, data: bytes) -> bytes:
         for event in self._framing.split(data):
-            self._take(event)
+            self._write(self._events.feed(event))
         return self._output()
 
     def close(self) -> bytes:
         for event in self._framing.rest():
-            self._take(event)
+            self._write(self._events.feed(event))
         self._write(self._events.close())
         return self._output()
 
@@ -123,14 +168,9 @@ class FramedBody:
         self._events.flush_counts()
         if isinstance(self._framing, AwsFrames):
             return self._output() + self._framing.exception(message)
-        spec = (self._events.layout and self._events.layout.error) or _PLAIN_ERROR
+        spec = (self._events.error_layout and self._events.error_layout.error) or _PLAIN_ERROR
         data = filled(spec["data"], {"$text": message, "$next": self._sequence + 1})
         return self._output() + self._framing.error(spec.get("event"), data)  # type: ignore[arg-type]
-
-    def _take(self, event: Event) -> None:
-        if event.data is None and ServerSentEvents.END.encode() in event.frame[0]:
-            self._events.end_texts()
-        self._write(self._events.feed(event))
 
     def _write(self, events: list[Event]) -> None:
         for event in events:
@@ -143,37 +183,42 @@ class FramedBody:
         return output
 
 
-class JsonBody:
-    """Filtered whole at its end, unless it opens like Gemini's streamed array."""
+class WholeBody:
+    """Filtered at its end, as one response."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, ledger: Ledger, name: str, label: str) -> None:
+        self._ledger, self._name, self._label = ledger, name, label
         self._buffer = bytearray()
-        self._array: FramedBody | None = None
+
+    @property
+    def backlog(self) -> int:
+        return len(self._buffer)
 
     def feed(self, data: bytes) -> bytes:
-        if self._array is None:
-            is_undecided = len(self._buffer) < _ARRAY_HEAD
-            self._buffer += data
-            if len(self._buffer) > limits.MAX_TEXT:
-                raise Withheld(f"the body is longer than {limits.MAX_TEXT:,} bytes")
-            if not (is_undecided and is_streamed_array(self._buffer)):
-                return b""
-            self._array, data = FramedBody(self._ledger, Array), bytes(self._buffer)
-        return self._array.feed(data)
+        self._buffer += data
+        _check_size(self._buffer)
+        return b""
 
     def close(self) -> bytes:
-        if self._array:
-            return self._array.close()
-        text = decoded(self._buffer)
-        output: str = self._ledger.filter_whole(text)
-        self._ledger.sent(output, 0)
-        return output.encode()
+        body = bytes(self._buffer)
+        text, charset = text_of_body(body, self._name, self._label)
+        output = self._filtered_events(text) if b"\0" in body else None
+        output = self._ledger.filter_whole(text) if output is None else output
+        return body if output == text else output.encode(charset, "replace")
+
+    def _filtered_events(self, text: str) -> str | None:
+        """In UTF-16, a framing shows only once the body is decoded."""
+        narrow = text.encode()
+        framing = Sniffer(self._name).feed(narrow, last=True)
+        if isinstance(framing, Unframed):
+            return None
+        events = FramedBody(self._ledger, framing, "utf-8")
+        return (events.feed(narrow) + events.close()).decode()
 
     def error(self, message: str) -> bytes:
-        return self._array.error(message) if self._array else b""
+        return b""
 
 
-def is_streamed_array(head: bytes | bytearray) -> bool:
-    squeezed = bytes(head[:_ARRAY_HEAD]).translate(None, b" \t\r\n")
-    return squeezed.startswith((b'[{"candidates"', b'[{"usageMetadata"', b'[{"promptFeedback"'))
+def _check_size(body: bytearray) -> None:
+    if len(body) > limits.MAX_TEXT:
+        raise Withheld(f"the body is longer than {limits.MAX_TEXT:,} bytes")

@@ -1,106 +1,246 @@
 """One text of an event stream, such as a choice's answer. It shares its window's output among the events."""
 
+import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import Enum
+from itertools import islice
 from typing import Any
 
 from leakguard import limits
+from leakguard.formats.forms import is_media
 from leakguard.redact.repair import Splice
 from leakguard.stream.jsonwindow import Release, changed_part
-from leakguard.stream.ledger import Ledger, Place
+from leakguard.stream.layout import Layout, Path, Role, Sort
+from leakguard.stream.ledger import Ledger, Outgoing, Place
 from leakguard.stream.prose import ProseWindow
+from leakguard.stream.repeats import TWO_WORDS, Piece, Repeats
 
-_COUNTED_AT_ONCE = 1 << 17
+_REACH = 256
+"""How much of a text that has left is kept, to see a value that goes on from it."""
+_LONGEST_VALUE = 1 << 14
+_FILE = re.compile(rf"(?<![\w+/=-])[\w+/=-]{{{_LONGEST_VALUE},}}+", re.ASCII)
+_LAST_WORDS = re.compile(r"\s(.*)", re.DOTALL)
+_MOST_RECORDS, _MOST_RECORDS_IN_A_MATCH = 128, 4096
+
+
+class Prefix(Enum):
+    """What an event repeats before its new text."""
+
+    NOTHING = "nothing"
+    LAST = "the event before it"
+    ALL = "every event before it"
 
 
 @dataclass(slots=True, eq=False)
 class Slot:
-    """The place of one delta in its event."""
+    """The place of one piece in its event."""
 
     channel: "Channel"
     holder: Any
     key: Any
+    path: Path
+    text: str
+    """What the window gets, or last got, of it."""
     awaited: int
     """How many of its characters the window still holds."""
+    stands_alone: bool = False
+    own_edit: tuple[int, int] | None = None
+    """The stretch that its event, read alone, has findings in."""
+    prefix: Prefix = Prefix.NOTHING
+    files: dict[str, str] | None = None
+    """The files in it, by the short forms that the window gets in their place."""
     output: list[str] = field(default_factory=list)
     is_edited: bool = False
 
 
-class Outgoing:
-    """Hands a window's output to the ledger, to be counted in long stretches."""
-
-    def __init__(self, ledger: Ledger, place: Place) -> None:
-        self._ledger, self._place = ledger, place
-        self._parts: list[str] = []
-        self._size = 0
-
-    def add(self, text: str) -> None:
-        self._parts.append(text)
-        self._size += len(text)
-        if self._size > _COUNTED_AT_ONCE:
-            self.flush()
-
-    def flush(self) -> None:
-        if self._size:
-            self._ledger.sent(self._place.wrap("".join(self._parts)), self._size, self._place.tool)
-        self._parts, self._size = [], 0
-
-
 class Channel:
-    def __init__(self, ledger: Ledger, place: Place, *, is_held: bool = False, is_answer: bool = False) -> None:
-        self.place, self.is_held, self.is_answer = place, is_held, is_answer
-        self.window = ProseWindow(ledger, place, holds_all=is_held)
+    def __init__(self, ledger: Ledger, place: Place, role: Role, layout: Layout | None, *, is_answer: bool) -> None:
+        self._ledger, self.place, self.role, self.layout, self.is_answer = ledger, place, role, layout, is_answer
+        self._is_loose = role.sort is Sort.LOOSE
+        self.window = self._new_window()
+        self._repeats: Repeats[Slot] = Repeats(self._has_finding)
         self.outgoing = Outgoing(ledger, place)
         self.slots: deque[Slot] = deque()
-        """Those that are still waiting, in order."""
-        self.is_signed = False
-        self.last_delta = ""
-        self.last_event = 0
+        """Those that the window has, in order."""
+        self.outer: Any = 0
+        """The index of its choice or block."""
+        self.is_signed = self.has_audio = self.is_edited = self.has_ended = False
+        self.may_have_ended = False
+        self.gives_way = False
+        """Whether it has ended if another text comes next."""
+        self.pieces_in_block = self.last_heard = 0
         self.parked: Any = None
         """An event that will carry held text, taken out of the queue so that others can pass."""
-        self.size = 0
+        self.size = self._fed_size = 0
         self.original: list[str] = []
         self.splices: list[Splice] = []
         self.sent: list[str] = []
+        self._last_slot: Slot | None = None
+        self._last_sent, self._was_last_edited = "", False
+        self._recent = ""
+        """The end of the window's output."""
+        self._is_paused = False
+        self._primed = 0
+        """How many characters at the window's start have left before a pause."""
 
-    def feed(self, holder: Any, key: Any) -> Slot:
-        text = self.last_delta = holder[key]
-        slot = Slot(self, holder, key, len(text))
+    def _new_window(self) -> ProseWindow:
+        return ProseWindow(self._ledger, self.place, holds_all=self.role.is_held)
+
+    def feed(self, slot: Slot) -> bool:
+        """Returns whether the slot has anything new."""
+        if self._repeats.begins_anew(slot.text):
+            self._restart()
+        is_new = self._last_slot is None
+        for piece in self._repeats.take(slot, slot.text):
+            is_new = len(piece.text) > piece.repeated
+            self._take(piece)
+        if not is_new and self._repeats.is_constant and not self.role.is_held:
+            self.pause()
+        elif self._is_loose and self.slots and not len(self.slots) % _MOST_RECORDS:
+            self._let_records_go()
+        return is_new or slot.awaited > 0
+
+    def _take(self, piece: Piece[Slot]) -> None:
+        slot, text, repeated = piece
+        last, self._last_slot = self._last_slot, slot
+        if repeated:
+            slot.prefix = Prefix.LAST
+        elif len(text) >= self._fed_size > 0 and not slot.stands_alone and self._is_all_so_far(text):
+            slot.prefix, repeated = Prefix.ALL, self._fed_size
+        elif slot.own_edit or (last and last.own_edit):
+            self._take_beside_value(slot, text, last)
+            return
+        self._to_window(slot, text[repeated:])
+
+    def _is_all_so_far(self, text: str) -> bool:
+        so_far = "".join(self.original) + self.held()
+        return len(so_far) == self._fed_size and text.startswith(so_far) and TWO_WORDS(so_far) is not None
+
+    def _take_beside_value(self, slot: Slot, text: str, last: Slot | None) -> None:
+        """A value that one event holds whole is edited there alone. Only what stands around it may be joined."""
+        start, end = slot.own_edit or (len(text), len(text))
+        if last and last.own_edit:
+            if last.prefix is not Prefix.NOTHING:
+                self._restart()
+            self._count_leftover(last.holder[last.key][last.own_edit[0] :][-_REACH:], text[:start], is_after=True)
+        if slot.own_edit is None:
+            self._to_window(slot, text)
+            return
+        before = (self._recent + self.held())[-_REACH:]
+        self._to_window(slot, text[:start])
+        self._restart()
+        if not slot.is_edited:
+            self._count_leftover(before, text[:end][: start + _REACH], is_after=False)
+        slot.output.append(text[start:end])
+        self._remember(text[start:end], None)
+        self._fed_size += end - start
+        self._to_window(slot, text[end:])
+
+    def _count_leftover(self, first: str, second: str, *, is_after: bool) -> None:
+        """Read as one text, the two might have lost more than the value. That is left, and counted."""
+        if first and second:
+            joined = self._ledger.filter_text(first + second, Place(), is_trial=True)
+            alone = self._ledger.filter_text(second if is_after else first, Place(), is_trial=True)
+            if not (joined.endswith(alone) if is_after else joined.startswith(alone)):
+                self._ledger.left_fragment(self.place)
+
+    def _to_window(self, slot: Slot, text: str) -> None:
+        if len(text) >= _LONGEST_VALUE:
+            text = _FILE.sub(lambda run: self._shortened(slot, run[0]), text)
+        slot.text, slot.awaited = text, len(text)
+        if not text:
+            return
+        self._fed_size += len(text)
         self.slots.append(slot)
+        if self._is_paused:
+            self._is_paused, self._primed = False, len(self._recent)
+            text, self._recent = self._recent + text, ""
         if released := self.window.feed(text):
             self.share(released)
-        return slot
 
-    def close(self, replacement: str | None = None) -> None:
-        """`replacement` stands for all that is still held."""
+    def _shortened(self, slot: Slot, run: str) -> str:
+        if not is_media(run[: len(run) // 4 * 4]):
+            return run
+        self._ledger.passed_unread(self.place)
+        short = run[:64] + run[-64:]
+        slot.files = (slot.files or {}) | {short: run}
+        return short
+
+    def _let_records_go(self) -> None:
+        """Rows such as `A1`, `A2` make one endless word. The older ones are no part of a value that is yet to end."""
+        if self._has_finding(self.held()):
+            if len(self.slots) >= _MOST_RECORDS_IN_A_MATCH:
+                self.pause()
+            return
+        older = islice(self.slots, len(self.slots) - _MOST_RECORDS // 2)
+        self._pass("".join(map(_held_of, older)))
+        self.window, self._primed = self._new_window(), 0
+        self.share(self.window.feed(self.held()))
+
+    def held(self) -> str:
+        return "".join(map(_held_of, self.slots))
+
+    def holds_value(self) -> bool:
+        return self._has_finding(self.held())
+
+    def _has_finding(self, text: str) -> bool:
+        return self._ledger.filter_text(text, Place(), is_trial=True) != text
+
+    def pause(self) -> None:
+        """Let all that is held go. Should the text go on, the rest of a value that began before is still removed."""
+        self.close()
+        if not self._is_paused:
+            recent = self._recent[-_REACH:]
+            if len(self._recent) > _REACH and (words := _LAST_WORDS.search(recent)):
+                recent = words[1]
+            self.window, self._recent, self._is_paused = self._new_window(), recent, True
+
+    def _restart(self) -> None:
+        self.share(self.window.close())
+        self.window, self._recent, self._is_paused = self._new_window(), "", False
+
+    def close(self, *, is_cut_off: bool = False) -> None:
+        """A text that was cut off may end within a value, so only plain words still leave."""
+        for piece in self._repeats.decide():
+            self._take(piece)
+        is_unsure = is_cut_off and not self.window.holds_only_words()
         released = self.window.close()
-        if self.is_signed and replacement is None and any(before != after for before, after in released):
-            replacement = ""
-        if replacement is None:
-            self.share(released)
-        else:
-            self.replace_held("".join(before for before, _ in released), replacement)
-
-    def replace_held(self, held: str, replacement: str) -> None:
-        self._remember(held, (0, len(held), replacement))
-        self._replace(len(held), replacement)
+        if is_unsure or (self.is_signed and any(before != after for before, after in released)):
+            held = "".join(before for before, _ in released)
+            released = [(held, "")]
+        self.share(released)
 
     def share(self, released: Iterable[Release]) -> None:
         for before, after in released:
-            if before is after or before == after:
-                self._remember(before, None)
+            self._recent = self._recent[-2 * _REACH :] + after
+            splice = None if before is after or before == after else changed_part(before, after)
+            if self._primed:
+                before, splice = self._after_pause(before, splice)
+            self._remember(before, splice)
+            if splice is None:
                 self._pass(before)
             else:
-                start, end, replacement = splice = changed_part(before, after)
-                self._remember(before, splice)
+                start, end, replacement = splice
                 self._pass(before[:start])
                 self._replace(end - start, replacement)
                 self._pass(before[end:])
 
+    def _after_pause(self, text: str, splice: Splice | None) -> tuple[str, Splice | None]:
+        """Only what has not left already."""
+        gone = min(self._primed, len(text))
+        self._primed -= gone
+        if splice is None or splice[1] <= gone:
+            return text[gone:], None
+        start, end, replacement = splice
+        if start < gone:
+            self._ledger.left_fragment(self.place)
+        return text[gone:], (max(0, start - gone), end - gone, replacement)
+
     def _remember(self, text: str, splice: Splice | None) -> None:
         """For events that quote the text, or point into it."""
-        if self.size < limits.MAX_HELD:
+        if self.size < limits.MAX_HELD and not self._is_loose:
             self.original.append(text)
             if splice:
                 self.splices.append((self.size + splice[0], self.size + splice[1], splice[2]))
@@ -118,6 +258,7 @@ class Channel:
                 slots.popleft()
 
     def _replace(self, length: int, replacement: str) -> None:
+        self.is_edited = True
         if self.slots:
             self.slots[0].output.append(replacement)
             self.slots[0].is_edited = True
@@ -127,3 +268,23 @@ class Channel:
             slot.awaited, slot.is_edited, length = slot.awaited - taken, True, length - taken
             if not slot.awaited:
                 self.slots.popleft()
+
+    def settle(self, slot: Slot) -> tuple[str, str]:
+        """As its event leaves: the slot's whole text, and the part of that which is new."""
+        new = "".join(slot.output)
+        for short, run in slot.files.items() if slot.files else ():
+            new = new.replace(short, run)
+        if slot.prefix is Prefix.NOTHING:
+            text = new
+        elif slot.prefix is Prefix.LAST:
+            text, slot.is_edited = self._last_sent + new, slot.is_edited or self._was_last_edited
+        else:
+            text, slot.is_edited = "".join(self.sent) + new, slot.is_edited or self.is_edited
+        self._last_sent, self._was_last_edited = text, slot.is_edited
+        if self.size < limits.MAX_HELD and not self._is_loose:
+            self.sent.append(new)
+        return text, new
+
+
+def _held_of(slot: Slot) -> str:
+    return slot.text[len(slot.text) - slot.awaited :]

@@ -1,70 +1,53 @@
 """Filters a stream's parsed events.
 
-An event waits, in order, until its deltas have passed their windows. A clean one then leaves exactly as it came,
+An event waits, in order, until its pieces have passed their windows. A clean one then leaves exactly as it came,
 so ids, sequence numbers and logprobs stay valid, and an edit is written into the events that carried the value.
 """
 
 from collections import deque
-from dataclasses import dataclass, field
-from typing import Any
 
 from leakguard import limits
 from leakguard.errors import Withheld
-from leakguard.redact.repair import moved, spliced
 from leakguard.scan.objects import Checked
-from leakguard.stream.channel import Channel, Slot
-from leakguard.stream.layout import Found, Indexes, Layout, carrier_for, every_text, layout_of, special_places
-from leakguard.stream.ledger import Ledger, Place
+from leakguard.stream.channel import Channel, Prefix, Slot
+from leakguard.stream.echoes import Blocks, Echoes
+from leakguard.stream.event import Event
+from leakguard.stream.layout import Layout, Sort, carrier_for, located
+from leakguard.stream.ledger import Ledger
+from leakguard.stream.texts import Texts
 
-_PATIENCE = 12
-"""How many events wait behind a text that has gone quiet, before they are let past."""
-_PATIENCE_UNKNOWN = 256
-_REPEATED = frozenset({"text", "arguments", "input", "refusal", "code", "output_text", "transcript"})
-_OUTER_INDEXES = ("index", "output_index", "contentBlockIndex")
-
-
-@dataclass(slots=True, eq=False)
-class Event:
-    data: Any
-    """A dict or list; None for a frame that has no content, such as a comment."""
-    frame: Any = None
-    """Whatever the framing needs to write it again."""
-    size: int = 0
-    is_changed: bool = False
-    is_carrier: bool = False
-    layout: Layout | None = None
-    slots: list[Slot] = field(default_factory=list)
-    later: list[Found] = field(default_factory=list)
-    """What can only be settled as the event leaves."""
+# How many events with other text wait behind a text that has gone quiet. The likelier it is to have stopped
+# within a value, the more.
+_PATIENCE, _PATIENCE_IN_A_WORD, _PATIENCE_IN_A_VALUE = 12, 256, 1024
+_LONGEST_QUEUE = 4096
+"""How many events of any sort do."""
 
 
 class EventFilter:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._formats = ledger.redactor.scanner.formats
-        self.layout: Layout | None = None
-        """Of the last event that had one."""
+        self._texts = Texts(ledger)
+        self._echoes, self._blocks = Echoes(ledger, self._texts), Blocks()
+        self.error_layout: Layout | None = None
+        """Of the last event whose provider has an error event."""
         self._queue: deque[Event] = deque()
-        self._queued_size = self._number = 0
-        self._open: dict[tuple[Any, ...], Channel] = {}
-        self._answers: dict[Any, Channel] = {}
-        self._finished: dict[str, Channel] = {}
-        """By their original text, for formats whose later events repeat it."""
-        self._finished_size = 0
-        self._tools: dict[Indexes, str] = {}
-        self._ended: list[Channel] = []
+        self._parked: list[Channel] = []
+        self._queued_size = 0
+
+    @property
+    def backlog(self) -> int:
+        """Most of a waiting event's bytes are protocol, which costs little."""
+        return self._queued_size // 4 + 32 * len(self._queue)
 
     def feed(self, event: Event) -> list[Event]:
-        self._number += 1
-        data = event.data
-        if data is not None:
-            known = self._formats.of(data) if type(data) is dict else None
-            event.layout = layout_of(known) if known else None
-            if event.layout:
-                self.layout = event.layout
-                self._read(event, event.layout.find(data))
-            elif known is None and self.layout is None:
-                self._read(event, list(every_text(data)))
+        if event.data is not None:
+            self._texts.read(event)
+            if event.layout and event.layout.error:
+                self.error_layout = event.layout
+        if event.is_last:
+            self._texts.end_all()
+        if self._parked:
+            self._unpark(event)
         self._queue.append(event)
         self._queued_size += event.size
         ready = [] if self._ledger.is_uniform else self._ready()
@@ -72,18 +55,22 @@ class EventFilter:
             raise Withheld("a stream would have to hold too many events to be sure of them")
         return ready
 
-    def end_texts(self) -> None:
-        for key in list(self._open):
-            self._end(key)
-
-    def flush(self) -> list[Event]:
-        self.end_texts()
-        return self.close()
+    def pause(self, *, only_words: bool = False) -> list[Event]:
+        """For a source that has gone quiet. With `only_words`, what may be the start of a value is still held."""
+        for channel in list(self._texts.open.values()):
+            is_unfinished = channel.role.is_declared and not channel.may_have_ended
+            if not only_words or (not is_unfinished and (channel.window.holds_only_words() or channel.holds_value())):
+                self._texts.let_go(channel)
+        if self._ledger.is_uniform and any(map(_blocker, self._queue)):
+            return []
+        return self._drain()
 
     def close(self) -> list[Event]:
-        """A provider's text that never ended was cut off, perhaps within a value, so only plain words still leave."""
-        for key, channel in list(self._open.items()):
-            self._end(key, None if self.layout is None or channel.window.holds_only_words() else "")
+        self._texts.end_all(is_cut_off=not self._ledger.is_uniform)
+        return self._drain()
+
+    def _drain(self) -> list[Event]:
+        self._unpark(None)
         if self._ledger.is_uniform:
             self._settle_uniform()
         ready = self._ready()
@@ -91,223 +78,161 @@ class EventFilter:
         return ready
 
     def flush_counts(self) -> None:
-        for channel in (*self._open.values(), *self._ended):
+        for channel in (*self._texts.open.values(), *self._texts.ended):
             channel.outgoing.flush()
-        self._ended = []
-
-    def _read(self, event: Event, found: list[Found]) -> None:
-        for role, holder, key, indexes in found if len(found) == 1 else sorted(found, key=_order):
-            value = holder[key]
-            if role.sort == "delta":
-                if value and type(value) is str:
-                    event.slots.append(self._channel(event, role, indexes, value).feed(holder, key))
-            elif role.sort == "end":
-                if value is not False and value != "":
-                    self._end_block(indexes)
-            elif role.sort == "tool_name":
-                if value and type(value) is str and len(self._tools) < limits.MAX_WINDOWS:
-                    self._tools[indexes] = value
-            elif role.sort == "signature":
-                for (_, _, place), channel in self._open.items():
-                    channel.is_signed |= bool(value) and channel.is_held and _outer(place) == _outer(indexes)
-            else:
-                event.later.append((role, holder, key, indexes))
-
-    def _channel(self, event: Event, role: Any, indexes: Indexes, text: str) -> Channel:
-        key = (role.whole, role.when and event.data.get("type"), indexes)
-        channel = self._open.get(key)
-        if channel is None:
-            if len(self._open) >= limits.MAX_WINDOWS:
-                if self.layout:
-                    raise Withheld(f"a stream has more than {limits.MAX_WINDOWS:,} texts going on at once")
-                self._end(next(iter(self._open)))
-            is_answer = role.is_answer and ("thought", True) not in indexes
-            channel = self._open[key] = Channel(
-                self._ledger, self._place(role, indexes), is_held=role.is_held, is_answer=is_answer
-            )
-            if is_answer:
-                self._answers.pop(_outer(indexes), None)
-                self._answers[_outer(indexes)] = channel
-                if len(self._answers) > limits.MAX_WINDOWS:
-                    del self._answers[next(iter(self._answers))]
-        elif channel.parked:
-            self._unpark(channel)
-        elif self.layout is None and text == channel.last_delta and len(text) > 1 and channel.window.holds_only_words():
-            # The same word in every event is a setting, not a text.
-            channel.close()
-        channel.last_event = self._number
-        return channel
-
-    def _place(self, role: Any, indexes: Indexes) -> Place:
-        if not role.is_arguments:
-            return Place(role.whole)
-        named = [step for name, path in indexes if name == "jsonPath" for step in str(path).split(".")[1:]]
-        call = tuple(index for index in indexes if index[0] != "jsonPath")
-        return Place((*role.whole, *named), self._tools.get(call))
-
-    def _end_block(self, indexes: Indexes) -> None:
-        for key in list(self._open):
-            if not indexes or _outer(key[2]) == _outer(indexes):
-                self._end(key)
-
-    def _end(self, key: tuple[Any, ...], replacement: str | None = None) -> None:
-        channel = self._open.pop(key)
-        if channel.parked:
-            self._unpark(channel)
-        if self._ledger.is_uniform:
-            # Whether any text gets through depends on all of them.
-            self._ended.append(channel)
-            return
-        channel.close(replacement)
-        self._finish(channel)
-
-    def _finish(self, channel: Channel) -> None:
-        self._ended.append(channel)
-        if self.layout and self.layout.repeats and self._finished_size < 4 * limits.MAX_HELD:
-            self._finished["".join(channel.original)] = channel
-            self._finished_size += channel.size
+        if not self._queue:
+            self._texts.ended = []
 
     def _settle_uniform(self) -> None:
-        channels, self._ended = self._ended, []
-        released = [channel.window.close() for channel in channels]
+        """Whether any text gets through depends on all of them."""
+        slots = [slot for event in self._queue for slot in event.slots]
         for event in self._queue:
-            if event.data is not None and not event.slots:
-                self._ledger.filter(event.data, may_repeat=True)
-        reply = self._ledger.reply
-        answer = next((channel for channel in channels if channel.is_answer), max(channels, key=_length, default=None))
-        for channel, pieces in zip(channels, released, strict=True):
-            held = "".join(before for before, _ in pieces)
-            if reply is not None:
-                channel.replace_held(held, reply if channel is answer else "")
-            elif channel.is_signed and any(before != after for before, after in pieces):
-                channel.replace_held(held, "")
-            else:
-                channel.share(pieces)
-            self._finish(channel)
-        if reply is not None:
-            # The number of events would tell one reply from the other.
-            self._queue = deque(
-                event
-                for number, event in enumerate(self._queue)
-                if not (
-                    number and event.slots and not any(any(slot.output) for slot in event.slots) and _is_bare(event)
-                )
-            )
+            if event.data is not None and all(slot.stands_alone for slot in event.slots):
+                self._ledger.note_reply(event.data)
+        if (reply := self._ledger.reply) is None or not slots:
+            return
+        channels = list(dict.fromkeys(slot.channel for slot in slots))
+        answer = next((channel for channel in channels if channel.is_answer), max(channels, key=_size))
+        for channel in channels:
+            channel.splices, channel.is_edited = [(0, channel.size, reply if channel is answer else "")], True
+        for slot in slots:
+            slot.output, slot.prefix, slot.is_edited = [], Prefix.NOTHING, True
+        next(slot for slot in slots if slot.channel is answer).output.append(reply)
+        # The number of events would tell one reply from the other.
+        self._queue = deque(event for number, event in enumerate(self._queue) if not (number and _is_empty(event)))
 
     def _ready(self) -> list[Event]:
         ready, queue = [], self._queue
         while queue:
             event = queue[0]
-            for slot in event.slots:
-                if slot.awaited and not (len(queue) > _PATIENCE and self._let_past(slot.channel, event)):
-                    break
-            else:
-                queue.popleft()
-                self._queued_size -= event.size
-                if event.data is not None:
-                    self._settle(event)
+            if channel := _blocker(event):
+                if len(queue) > _PATIENCE and self._lets_past(channel, event):
+                    continue
+                break
+            queue.popleft()
+            self._queued_size -= event.size
+            if event.data is None or self._settle(event):
                 ready.append(event)
-                continue
-            break
-        if self._ended and not queue:
-            for channel in self._ended:
-                channel.outgoing.flush()
-            self._ended = []
+        if self._texts.ended and not queue:
+            for ended in self._texts.ended:
+                ended.outgoing.flush()
+            self._texts.ended = []
         return ready
 
-    def _let_past(self, channel: Channel, event: Event) -> bool:
-        is_quiet = self._number - channel.last_event > _PATIENCE
-        if self.layout is None:
-            if (is_quiet and channel.window.holds_only_words()) or (len(self._queue) > _PATIENCE_UNKNOWN and is_quiet):
-                channel.close()
-            return not channel.slots
-        if not (is_quiet and self.layout.interleaves) or channel.is_held:
+    def _lets_past(self, channel: Channel, event: Event) -> bool:
+        """Whether the events behind a quiet text could be let past it."""
+        quiet = self._texts.clock - channel.last_heard
+        is_stuck = len(self._queue) > _LONGEST_QUEUE + len(channel.slots)
+        if quiet <= _PATIENCE and not is_stuck:
             return False
-        first = channel.slots[0]
-        data, holder = carrier_for(event.data, first.holder, first.key)  # type: ignore[misc]
-        slot = Slot(channel, holder, first.key, sum(slot.awaited for slot in channel.slots), is_edited=True)
+        is_whole = channel.role.is_held or channel.has_audio
+        if channel.role.is_declared and not channel.may_have_ended:
+            if is_whole or not (channel.layout and channel.layout.interleaves and channel.slots):
+                return False
+            self._park(channel, event)
+        elif is_stuck or quiet > _patience(channel):
+            self._texts.let_go(channel)
+        return _blocker(event) is not channel
+
+    def _park(self, channel: Channel, event: Event) -> None:
+        """Move what is held to an added event, which waits outside the queue."""
+        first, held = channel.slots[0], channel.held()
+        data = carrier_for(event.data, first.path)
+        path = tuple(0 if type(step) is int else step for step in first.path)
+        slot = Slot(channel, located(data, path[:-1]), path[-1], path, held, len(held), is_edited=True)
         for waiting in channel.slots:
             waiting.awaited, waiting.is_edited = 0, True
         channel.slots = deque([slot])
-        channel.parked = Event(data, event.frame, is_changed=True, is_carrier=True, layout=event.layout, slots=[slot])
+        channel.parked = Event(data, event.frame, is_changed=True, is_carrier=True, slots=[slot])
+        self._parked.append(channel)
+
+    def _unpark(self, event: Event | None) -> None:
+        """Queue the carriers of the texts that this event takes up or ends."""
+        for channel in list(self._parked):
+            has_piece = event is not None and any(slot.channel is channel for slot in event.slots)
+            if has_piece or channel.may_have_ended or not channel.parked.slots[0].awaited:
+                self._queue.append(channel.parked)
+                self._parked.remove(channel)
+                channel.parked, channel.last_heard = None, self._texts.clock
+
+    def _settle(self, event: Event) -> bool:
+        """Write the windows' output into the event, and filter the rest of it. False if it is dropped."""
+        if event.later and not self._blocks.keeps(event):
+            return False
+        is_edited, unchecked = False, []
+        for slot in event.slots:
+            text, new = slot.channel.settle(slot)
+            is_edited |= slot.is_edited
+            if slot.stands_alone:
+                event.rewrite(slot.holder, slot.key, text)
+                continue
+            event.source = None
+            if slot.channel.role.is_declared or slot.files:
+                event.rewrite(slot.holder, slot.key, Checked(text))
+                slot.channel.outgoing.add(new)
+            else:
+                # It may be a record all the same, so it is read once more alone.
+                event.rewrite(slot.holder, slot.key, text)
+                unchecked.append((slot, len(text) - len(new)))
+        if event.layout:
+            self._echoes.follow(event, is_edited)
+        is_edited |= self._filter_rest(event, unchecked)
+        if event.later or event.ends_response:
+            self._blocks.note(event, is_edited)
         return True
 
-    def _unpark(self, channel: Channel) -> None:
-        self._queue.append(channel.parked)
-        channel.parked = None
-
-    def _settle(self, event: Event) -> None:
-        """Write the windows' output into the event, and filter the rest of it."""
-        ledger, layout = self._ledger, event.layout
-        is_edited = False
-        for slot in event.slots:
-            text = "".join(slot.output)
-            # A text of no known shape may be a record of its own, so it is read once more alone.
-            slot.holder[slot.key] = Checked(text) if layout else text
-            slot.channel.outgoing.add(text if layout else "")
-            if slot.channel.is_answer and slot.channel.size < limits.MAX_HELD:
-                slot.channel.sent.append(text)
-            is_edited |= slot.is_edited
-        event.is_changed |= is_edited
-        if layout and (is_edited or event.later or ledger.has_removed):
-            self._follow_edits(event, layout, is_edited)
-        if self._finished and not event.slots:
-            self._agree(event, event.data)
-        output = ledger.filter(event.data, may_repeat=True)
-        if output is not event.data:
-            event.data, event.is_changed = output, True
-        ledger.sent(output, event.size, may_repeat=True)
-
-    def _follow_edits(self, event: Event, layout: Layout, is_edited: bool) -> None:
-        for role, holder, key, indexes in event.later:
-            answer = self._answers.get(_outer(indexes))
-            if role.sort == "so_far" and answer and type(holder[key]) is str:
-                event.is_changed |= holder[key] != (text := "".join(answer.sent))
-                holder[key] = Checked(text)
-            elif role.sort == "audio":
-                holder[key] = Checked("" if self._ledger.has_removed else holder[key])
-                self._ledger.passed_unread("$.delta")
-                event.is_changed |= self._ledger.has_removed
-        if not (is_edited or self._ledger.has_removed):
-            return
-        for shape, holder, key, indexes in special_places(event.data, layout.format.root):
-            answer = self._answers.get(_outer(indexes)) or next(reversed(self._answers.values()), None)
-            if shape.copy:
-                holder[key], event.is_changed = shape.copy.becomes, True
-            elif shape.offsets and answer and answer.splices and type(holder[key]) is dict and not self._repeats(event):
-                changes = moved(holder[key], shape.offsets, "".join(answer.original), answer.splices)
-                holder[key].update({name: Checked(new) if type(new) is str else new for name, new in changes.items()})
-                event.is_changed = True
-
-    def _repeats(self, event: Event) -> bool:
-        """An event that has the full text moves its own offsets, as a whole response does."""
-        return any(type(event.data.get(name)) is dict for name in ("response", "item", "part"))
-
-    def _agree(self, event: Event, holder: Any, depth: int = 0) -> None:
-        """Where an event repeats a finished text, it says what the deltas said."""
-        for key, item in holder.items() if type(holder) is dict else enumerate(holder):
-            if key in _REPEATED and type(item) is str and (channel := self._finished.get(item)):
-                said = spliced(item, channel.splices)
-                # If the event's own filtering gives the same, it is left to that, which also moves its offsets.
-                if said == item or self._ledger.filter_text(item, Place(), is_trial=True) != said:
-                    holder[key], event.is_changed = Checked(said), event.is_changed or said != item
-            elif type(item) in (dict, list) and depth < 8:
-                self._agree(event, item, depth + 1)
+    def _filter_rest(self, event: Event, unchecked: list[tuple[Slot, int]]) -> bool:
+        ledger = self._ledger
+        may_repeat = _may_repeat(event)
+        given = event.data if event.source is None else event.source
+        output = ledger.filter(given, may_repeat=may_repeat)
+        if is_edited := output is not given:
+            event.is_changed = True
+            if event.source is None:
+                event.data = output
+            else:
+                event.source = output
+        for slot, repeated in unchecked:
+            # It is counted with the rest of its text, and not again here.
+            if type(text := located(output, slot.path)) is str:
+                located(output, slot.path[:-1])[slot.key] = Checked(text)
+                slot.channel.outgoing.add(text[repeated:])
+        ledger.sent(output, event.size, may_repeat=may_repeat)
+        return is_edited
 
 
-def _order(found: Found) -> int:
-    return ("tool_name", "delta", "signature", "end", "so_far", "audio").index(found[0].sort)
+def _blocker(event: Event) -> Channel | None:
+    """The text that the event is waiting for."""
+    for slot in event.slots:
+        if slot.awaited:
+            return slot.channel
+    for _, transcript in event.sounds:
+        if not transcript.has_ended:
+            return transcript
+    return None
 
 
-def _outer(indexes: Indexes) -> Any:
-    """The index of the choice or block."""
-    return indexes[0][1] if indexes and indexes[0][0] in _OUTER_INDEXES else 0
+def _patience(channel: Channel) -> int:
+    is_loose = channel.role.sort is Sort.LOOSE
+    if channel.role.is_held or channel.has_audio:
+        return _PATIENCE_IN_A_WORD
+    if not channel.window.holds_only_words():
+        return _PATIENCE_IN_A_WORD if is_loose else _PATIENCE_IN_A_VALUE
+    is_in_word = channel.held()[-1:].isalnum()
+    return _PATIENCE_IN_A_WORD if is_in_word and not (is_loose or channel.may_have_ended) else _PATIENCE
 
 
-def _length(channel: Channel) -> int:
-    return sum(slot.awaited for slot in channel.slots)
+def _may_repeat(event: Event) -> bool:
+    """Whether a finding in it may be one that an earlier event had too. Each record has its own."""
+    if event.stands_alone:
+        return bool(event.layout and event.layout.repeats)
+    return not all(slot.stands_alone and slot.prefix is Prefix.NOTHING for slot in event.slots) or bool(event.layout)
 
 
-def _is_bare(event: Event) -> bool:
-    """Whether the event does nothing but carry text."""
-    return event.layout is None or all(role.sort == "delta" for role, *_ in event.layout.find(event.data))
+def _size(channel: Channel) -> int:
+    return channel.size
+
+
+def _is_empty(event: Event) -> bool:
+    """Whether the event did nothing but carry text, and has none left."""
+    return bool(event.slots) and not (event.has_signal or any(any(slot.output) for slot in event.slots))

@@ -1,36 +1,20 @@
 """Cuts a body's bytes into events, and writes events back as bytes."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import pairwise
 from typing import Any, ClassVar
 
 from leakguard import limits
 from leakguard.errors import Withheld
 from leakguard.formats.forms import is_id
-from leakguard.scan import jsontext
-from leakguard.stream.events import Event
+from leakguard.stream.event import Event
+from leakguard.stream.payload import Form, Frame, dumped, event_from, labelled_event_from, written
+from leakguard.stream.survey import BARE
 
-TextFilter = Callable[[str], str]
-
-
-def parsed(text: str) -> tuple[Any, bool]:
-    """An object or array, or None; and whether it must be written again because it repeats a key."""
-    text = text.strip("\ufeff \t\r\n")
-    if text[:1] not in ("{", "["):
-        return None, False
-    try:
-        try:
-            value, end = jsontext.STRICT_DECODER.raw_decode(text)
-            return (value, False) if end == len(text) else (None, False)
-        except ValueError:
-            return json.loads(text, strict=False), True
-    except (ValueError, RecursionError):
-        return None, False
-
-
-def dumped(data: Any) -> str:
-    return json.dumps(data, separators=(",", ":"))
+Filter = Callable[[Any], Any]
+_OPEN_JSON = re.compile(r'\s*(?:[0-9a-z]:)?(?:[{\[]\s*(?:["{\[]|\Z)|"[^"]*\Z)')
 
 
 def decoded(data: bytes | bytearray) -> str:
@@ -45,17 +29,18 @@ class Framing:
 
     delimiter: ClassVar[re.Pattern[bytes]]
 
-    def __init__(self, filter_text: TextFilter) -> None:
-        self._filter_text = filter_text
-        self._buffer = bytearray()
+    def __init__(self, filter_aside: Filter, charset: str = "utf-8") -> None:
+        """`filter_aside` is for what stands around the payloads, and `charset` for an event that is not UTF-8."""
+        self._filter_aside, self._charset = filter_aside, charset
+        self.buffer = bytearray()
         self._searched = 0
 
     def split(self, data: bytes) -> Iterator[Event]:
-        buffer = self._buffer
+        buffer = self.buffer
         buffer += data
         start = 0
         while (end := self._end_of_event(max(start, self._searched))) is not None:
-            yield self._event(bytes(buffer[start:end]))
+            yield from self._events(bytes(buffer[start:end]))
             start = end
         del buffer[:start]
         self._searched = max(0, len(buffer) - 3)
@@ -63,143 +48,182 @@ class Framing:
             raise Withheld(f"an event is longer than {limits.MAX_EVENT_BYTES:,} bytes")
 
     def _end_of_event(self, position: int) -> int | None:
-        match = self.delimiter.search(self._buffer, position)
+        match = self.delimiter.search(self.buffer, position)
         return match.end() if match else None
 
     def rest(self) -> Iterator[Event]:
-        """The last event, unless it was cut off."""
-        raw, self._buffer = bytes(self._buffer), bytearray()
-        if raw and raw.decode(errors="ignore").encode() == raw:
-            event = self._event(raw)
-            if not (event.frame[-1] and (event.data or {}).get("", "").lstrip()[:1] in ("{", "[")):
-                yield event
+        """The last event, unless it was cut off within a character or within its JSON."""
+        raw, self.buffer = bytes(self.buffer), bytearray()
+        if raw and (self._charset != "utf-8" or raw.decode(errors="ignore").encode() == raw):
+            for event in self._events(raw):
+                if not (event.frame.form is Form.TEXT and _OPEN_JSON.match(event.data[BARE])):
+                    yield event
 
-    def _event(self, raw: bytes) -> Event:
+    def _decode(self, raw: bytes) -> tuple[str, str]:
+        for charset in ("utf-8", self._charset):
+            with suppress(UnicodeError, LookupError):
+                text = raw.decode(charset)
+                if "\0" not in text:
+                    return text, charset
+        raise Withheld("the stream is not UTF-8 text, so it cannot be read")
+
+    def _events(self, raw: bytes) -> list[Event]:
         raise NotImplementedError
 
     def join(self, event: Event) -> bytes:
-        raise NotImplementedError
+        frame: Frame = event.frame
+        if not event.is_changed:
+            return bytes(frame.raw)
+        return (frame.head + self._payload(event) + frame.tail).encode(frame.charset, "replace")
 
-    def error(self, name: str | None, data: Any) -> bytes:
-        raise NotImplementedError
-
-
-def _content(text: str, raw: bytes, *frame: Any) -> Event:
-    """Text that is not an object or array is given the key "", so that it too has a window."""
-    data, is_changed = parsed(text)
-    return Event({"": text} if data is None else data, (raw, *frame, data is None), len(raw), is_changed)
-
-
-def _written(event: Event) -> str:
-    return str(event.data.get("", "")) if event.frame[-1] else dumped(event.data)
-
-
-class Lines(Framing):
-    delimiter = re.compile(rb"\n")
-
-    def _event(self, raw: bytes) -> Event:
-        text = decoded(raw)
-        body = text.rstrip("\r\n")
-        return _content(body, raw, text[len(body) :]) if body.strip() else Event(None, (raw, "", False))
-
-    def join(self, event: Event) -> bytes:
-        raw, ending, _ = event.frame
-        return (_written(event) + ending).encode() if event.is_changed else bytes(raw)
+    def _payload(self, event: Event) -> str:
+        return written(event)
 
     def error(self, name: str | None, data: Any) -> bytes:
         return dumped(data).encode() + b"\n"
 
 
+class Lines(Framing):
+    """NDJSON, and lines that have a label before their JSON."""
+
+    delimiter = re.compile(rb"\n")
+    _SCALAR = re.compile(r"\s*(?:-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)\s*").fullmatch
+    _is_vercel = False
+
+    def _events(self, raw: bytes) -> list[Event]:
+        text, charset = self._decode(raw)
+        line = text.rstrip("\r\n")
+        if not line.strip():
+            return [Event(None, Frame(raw))]
+        frame = Frame(raw, tail=text[len(line) :], charset=charset)
+        if self._SCALAR(line):
+            kept = self._filter_aside(line)
+            return [Event(None, Frame(raw if kept == line else (dumped(kept) + frame.tail).encode()))]
+        event = labelled_event_from(line, frame)
+        event.is_line, self._is_vercel = True, self._is_vercel or bool(event.name)
+        return [event]
+
+    def error(self, name: str | None, data: Any) -> bytes:
+        return f"3:{dumped(data['error']['message'])}\n".encode() if self._is_vercel else super().error(name, data)
+
+
 class ServerSentEvents(Framing):
     # A final CR waits for the next byte, which may be its LF.
     delimiter = re.compile(rb"\n\n|\n\r\n|\r\r\n|[\r\n]\r(?=[^\n])")
-    _USUAL = re.compile(r"((?:event: [\w.-]+\r?\n)?data: ?)([^\r\n]*+)([\r\n]*+)")
-    _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
-    END = "[DONE]"
+    _USUAL = re.compile(r"((?:event: ([\w.-]+)\r?\n)?data: ?)([^\r\n]*+)([\r\n]*+)")
+    _DATA_LINE = re.compile(r"(?:\A\ufeff?|(?<=[\r\n]))data(?:: ?|(?=[\r\n]))([^\r\n]*)")
+    _ID_LINE = re.compile(r"((?:\A|(?<=[\r\n]))(?:event|id): ?([^\r\n]*))")
+    _NAME = re.compile(r"(?:\A|(?<=[\r\n]))event: ?([^\r\n]*)")
+    _END = "[DONE]"
+    # MCP's older transport tells the client where to post, and waits for it.
+    _ENDPOINT = re.compile(r"(?:https?://[\w.:-]+)?[a-zA-Z0-9/_-]*\?(?i:session_?id)=[\w-]+").fullmatch
 
-    def _event(self, raw: bytes) -> Event:
-        text = decoded(raw)
+    def _events(self, raw: bytes) -> list[Event]:
+        text, charset = self._decode(raw)
         if usual := self._USUAL.fullmatch(text):
-            head, payload, tail = usual.groups()
-            return Event(None, (raw, head, tail, False)) if payload == self.END else _content(payload, raw, head, tail)
-        return self._unusual_event(text, raw)
+            head, name, payload, tail = usual.groups()
+            return [self._event(payload, Frame(raw, head, tail, charset=charset), name or "")]
+        lines = list(self._DATA_LINE.finditer(text))
+        if len(lines) > 1 and all(self._is_complete(line[1]) for line in lines):
+            # Some servers leave out the blank lines, and their clients read line by line.
+            cuts = [0, *(line.end() for line in lines[:-1]), len(text)]
+            return [self._unusual(text[start:end], charset) for start, end in pairwise(cuts)]
+        return [self._unusual(text, charset)]
 
-    def _unusual_event(self, text: str, raw: bytes) -> Event:
+    def _is_complete(self, payload: str) -> bool:
+        return payload == self._END or event_from(payload, Frame(b"")).frame.form is not Form.TEXT
+
+    def _event(self, payload: str, frame: Frame, name: str) -> Event:
+        if payload == self._END or (name == "endpoint" and self._ENDPOINT(payload)):
+            return Event(None, frame, is_last=payload == self._END)
+        return event_from(payload, frame, name)
+
+    def _unusual(self, text: str, charset: str) -> Event:
         """With comments, ids or several lines of data. Every other line is filtered where it stands."""
-        head, payloads, ending, is_changed = "", [], "\n", False
-        for line, end in self._LINE.findall(text.lstrip("\ufeff")):
-            name, _, value = line.partition(":")
-            ending = end or ending
-            if name == "data":
-                payloads.append(value.removeprefix(" "))
-            elif line:
-                kept = line if name in ("event", "id") and is_id(value.strip()) else self._filter_text(line)
-                head, is_changed = head + kept + ending, is_changed or kept != line
-        payload = "\n".join(payloads)
-        if not payloads or payload == self.END:
-            last = f"data: {payload}{ending}" * bool(payloads)
-            return Event(None, ((head + last + ending).encode() if is_changed else raw, "", "", False))
-        event = _content(payload, raw, head + "data: ", ending * 2)
-        event.is_changed |= is_changed
-        return event
+        lines = list(self._DATA_LINE.finditer(text))
+        if not lines:
+            return Event(None, Frame(self._aside(text).encode(charset, "replace")))
+        payload = "\n".join(line[1] for line in lines)
+        before, after = text[: lines[0].start()], text[lines[-1].end() :]
+        between = [text[line.end() : following.start()] for line, following in pairwise(lines)]
+        others = before + "".join(gap.lstrip("\r\n") for gap in between)
+        head, tail = self._aside(others), self._aside(after)
+        frame = Frame(text.encode(charset), f"{head}data: ", tail, charset=charset)
+        if (head, tail) != (others, after):
+            data_lines = payload.replace("\n", "\ndata: ")
+            frame = frame._replace(raw=(frame.head + data_lines + tail).encode(charset, "replace"))
+        name = self._NAME.search(others + after)
+        return self._event(payload, frame, name[1] if name else "")
 
-    def join(self, event: Event) -> bytes:
-        raw, head, tail, _ = event.frame
-        if not event.is_changed:
-            return bytes(raw)
-        return str(head + _written(event).replace("\n", "\ndata: ") + tail).encode()
+    def _aside(self, text: str) -> str:
+        kept: list[str] = []
+        position = 0
+        for line in self._ID_LINE.finditer(text):
+            if is_id(line[2].strip()):
+                kept += (self._filtered(text[position : line.start()]), line[0])
+                position = line.end()
+        return "".join(kept) + self._filtered(text[position:])
+
+    def _filtered(self, text: str) -> str:
+        return str(self._filter_aside(text)) if text.strip() else text
+
+    def _payload(self, event: Event) -> str:
+        payload = written(event).replace("\n", "\ndata: ")
+        # A client takes one space after the colon for part of the framing.
+        return f" {payload}" if payload[:1] == " " and event.frame.head[-1] == ":" else payload
 
     def error(self, name: str | None, data: Any) -> bytes:
         return (f"event: {name}\n" * bool(name) + f"data: {dumped(data)}\n\n").encode()
 
 
-class Array(Framing):
-    """A JSON array whose elements arrive one by one, as Gemini's do."""
+class Objects(Framing):
+    """JSON objects that follow each other, or arrive one by one in an array, as Gemini's do."""
 
     _STRUCTURE = re.compile(rb'"(?:[^"\\]++|\\.)*+(?P<closed>")?|[{}]', re.DOTALL)
-    _BETWEEN = re.compile(r"[\ufeff\s\[,]*")
+    _BETWEEN = re.compile(r"[\ufeff\s\[\],]*")
 
-    def __init__(self, filter_text: TextFilter) -> None:
-        super().__init__(filter_text)
+    def __init__(self, filter_aside: Filter, charset: str = "utf-8") -> None:
+        super().__init__(filter_aside, charset)
         self._depth = self._unread = 0
-        self._has_written = False
+        self._is_array = self._has_written = False
 
     def split(self, data: bytes) -> Iterator[Event]:
         self._unread += len(data)
         return super().split(data) if b"}" in data or self._unread > limits.MAX_EVENT_BYTES else self._wait(data)
 
     def _wait(self, data: bytes) -> Iterator[Event]:
-        self._buffer += data
+        self.buffer += data
         return iter(())
 
     def _end_of_event(self, position: int) -> int | None:
-        for token in self._STRUCTURE.finditer(self._buffer, len(self._buffer) - self._unread):
+        for token in self._STRUCTURE.finditer(self.buffer, len(self.buffer) - self._unread):
             if token[0][:1] == b'"' and not token["closed"]:
-                self._unread = len(self._buffer) - token.start()
+                self._unread = len(self.buffer) - token.start()
                 return None
             self._depth += {b"{": 1, b"}": -1}.get(bytes(token[0][:1]), 0)
             if token[0] == b"}" and self._depth <= 0:
-                self._unread = len(self._buffer) - token.end()
+                self._depth, self._unread = 0, len(self.buffer) - token.end()
                 return token.end()
         self._unread = 0
         return None
 
-    def _event(self, raw: bytes) -> Event:
-        text = decoded(raw)
+    def _events(self, raw: bytes) -> list[Event]:
+        text, charset = self._decode(raw)
         head = self._BETWEEN.match(text)[0]  # type: ignore[index]
-        event = _content(text[len(head) :], raw, head)
-        if event.frame[-1]:
-            raise Withheld("the streamed array holds something that is not a JSON object")
-        return event
-
-    def rest(self) -> Iterator[Event]:
-        if self._buffer.strip() == b"]":
-            yield Event(None, (bytes(self._buffer), "", False))
+        if head == text:
+            return [Event(None, Frame(raw))]
+        self._is_array |= "[" in head
+        event = event_from(text[len(head) :], Frame(raw, head, charset=charset))
+        event.is_line = not self._is_array
+        return [event]
 
     def join(self, event: Event) -> bytes:
-        raw, head, _ = event.frame
         self._has_written = True
-        return ((",\n" if event.is_carrier else head) + _written(event)).encode() if event.is_changed else bytes(raw)
+        if event.is_carrier:
+            event.frame = event.frame._replace(head=",\n" if self._is_array else "\n")
+        return super().join(event)
 
     def error(self, name: str | None, data: Any) -> bytes:
-        return f"{',' if self._has_written else '['}{dumped(data)}]".encode()
+        if self._is_array:
+            return f"{',' if self._has_written else '['}{dumped(data)}]".encode()
+        return super().error(name, data)

@@ -1,15 +1,13 @@
-"""Finds the deltas, tool names and ends in a stream's event, by its format or by guesswork."""
+"""What a format's `stream` section says: which places of an event are deltas, tool names, signatures and ends."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from enum import IntEnum
 from functools import cache
 from typing import Any, NamedTuple
 
-from leakguard import limits
 from leakguard.formats import Format, Shape
-from leakguard.formats.forms import is_id
-from leakguard.formats.shapes import EACH, expanded, steps_of
-from leakguard.scan.objects import too_deep
+from leakguard.formats.shapes import EACH, any_of, expanded, snake_case, steps_of
 
 INDEX_KEYS = (
     "index",
@@ -20,33 +18,64 @@ INDEX_KEYS = (
     "thought",
     "jsonPath",
 )
-_PROTOCOL_NAME = re.compile(
-    r"(?i)(?:.*[_-])?(?:id|type|event|kind|role|model|object|status|state|reason|at|time|timestamp|version)|(?-i:.*[a-z](?:Id|At|Type|Reason))"
-)
 _INDEX_KEYS = frozenset(INDEX_KEYS)
+_OUTER_INDEXES = ("index", "output_index", "contentBlockIndex")
 Indexes = tuple[tuple[str, Any], ...]
+Path = tuple[Any, ...]
+
+
+class Sort(IntEnum):
+    """What a place in an event is, in the order in which an event's places take effect."""
+
+    TOOL_NAME = 0
+    DELTA = 1
+    """A piece of a text."""
+    LOOSE = 2
+    """A string that may be a piece of a text, or a value of its own."""
+    AUDIO = 3
+    SIGNATURE = 4
+    FINISH = 5
+    """Says that a text has ended, which some providers say with every piece."""
+    BLOCK_END = 6
+    END = 7
+    SO_FAR = 8
+    BLOCK_INDEX = 9
+    FILE = 10
+
+
+_SECTIONS = {
+    "audio": Sort.AUDIO,
+    "tool_names": Sort.TOOL_NAME,
+    "signatures": Sort.SIGNATURE,
+    "deltas": Sort.DELTA,
+    "finishes": Sort.FINISH,
+    "block_ends": Sort.BLOCK_END,
+    "ends": Sort.END,
+    "so_far": Sort.SO_FAR,
+}
 
 
 class Role(NamedTuple):
-    sort: str
-    """`delta`, `audio`, `tool_name`, `signature`, `end` or `so_far`."""
+    sort: Sort
+    whole: tuple[str | int, ...] = ()
+    """The text's path in the whole response."""
     when: Callable[[str], object] | None = None
     """Tests the event's `type`."""
-    whole: tuple[str | int, ...] = ()
+    is_declared: bool = False
+    """Whether a format names it; if not, it was told by its key."""
     is_answer: bool = False
     is_held: bool = False
     is_arguments: bool = False
+    is_across_blocks: bool = False
+    is_by_type: bool = False
+    """Whether events of each type have a text of their own here."""
 
 
-Found = tuple[Role, Any, Any, Indexes]
-"""A role, the container and key that have it, and the indexes met on the way there."""
-
-
-class _Node:
+class Node:
     __slots__ = ("children", "roles")
 
     def __init__(self) -> None:
-        self.children: dict[str, _Node] = {}
+        self.children: dict[str, Node] = {}
         self.roles: list[Role] = []
 
 
@@ -55,83 +84,67 @@ class Layout:
         self.format = known
         spec: Mapping[str, Any] = known.spec.get("stream", {})
         self.interleaves, self.repeats = bool(spec.get("interleaves")), bool(spec.get("repeats"))
+        self.is_envelope = bool(spec.get("is_envelope")) or not spec
+        """Whether the format leaves open what its events hold."""
         self.error: Mapping[str, Any] | None = spec.get("error")
-        self._root = _Node()
-        for sort in ("tool_names", "signatures", "deltas", "audio", "ends", "so_far"):
-            for entry in spec.get(sort, ()):
-                self._add(sort.removesuffix("s"), {"path": entry} if isinstance(entry, str) else entry)
+        self.is_whole = any_of(spec.get("whole", ()))
+        self.whole_ends = bool(spec.get("whole_ends"))
+        doubt = spec.get("may_be_whole")
+        self.may_be_whole = any_of([] if doubt is None else doubt.get("when", [{}]))
+        """Tests for an event that looks like a whole body, if it has both text and a finish reason."""
+        self.id_key: str = (doubt or {}).get("id", "")
+        blocks = spec.get("blocks", {})
+        self.is_bound = any_of(blocks.get("bound", ()))
+        self.root = Node()
+        for section, sort in _SECTIONS.items():
+            for entry in spec.get(section, ()):
+                self._add(sort, {"path": entry} if isinstance(entry, str) else entry)
+        if "index" in blocks:
+            self._add(Sort.BLOCK_INDEX, {"path": blocks["index"]})
 
-    def _add(self, sort: str, entry: Mapping[str, Any]) -> None:
-        when = re.compile(entry["when"]).fullmatch if "when" in entry else None
-        whole = tuple(0 if step == EACH else step for step in steps_of(entry.get("whole", "")))
-        role = Role(sort, when, whole, *(entry.get(flag, False) for flag in ("answer", "held", "arguments")))
+    def _add(self, sort: Sort, entry: Mapping[str, Any]) -> None:
+        role = Role(
+            sort,
+            whole=tuple(0 if step == EACH else step for step in steps_of(entry.get("whole", ""))),
+            when=re.compile(entry["when"]).fullmatch if "when" in entry else None,
+            is_declared=True,
+            is_answer=entry.get("answer", False),
+            is_held=entry.get("held", False),
+            is_arguments=entry.get("arguments", False),
+            is_across_blocks=entry.get("across_blocks", False),
+            is_by_type=entry.get("by_type", "when" in entry and entry.get("arguments", False)),
+        )
         for steps in expanded(entry["path"]):
-            node = self._root
+            node = self.root
             for step in steps:
-                node = node.children.setdefault(step, _Node())
+                if step not in node.children:
+                    node.children[step] = node.children[snake_case(step)] = Node()
+                node = node.children[step]
             node.roles.append(role)
-
-    def find(self, event: dict[str, Any]) -> list[Found]:
-        found: list[Found] = []
-        _follow(event, self._root, (), str(event.get("type")), found)
-        return found
-
-
-def _follow(holder: dict[str, Any], node: _Node, indexes: Indexes, sort: str, found: list[Found]) -> None:
-    if not _INDEX_KEYS.isdisjoint(holder):
-        indexes += _indexes(holder)
-    for key in holder:
-        if (child := node.children.get(key)) is None or (value := holder[key]) is None:
-            continue
-        if type(value) is list and (each := child.children.get(EACH)):
-            for item in value:
-                if type(item) is dict:
-                    # Gemini leaves out an index of 0.
-                    implied = (("index", 0),) if not indexes and "index" not in item else ()
-                    _follow(item, each, indexes + implied, sort, found)
-        elif type(value) is dict and child.children:
-            _follow(value, child, indexes, sort, found)
-        for role in child.roles:
-            if role.when is None or role.when(sort):
-                found.append((role, holder, key, indexes))
-                break
-
-
-def _indexes(holder: dict[str, Any]) -> Indexes:
-    return tuple(
-        (key, holder[key]) for key in INDEX_KEYS if type(holder.get(key)) in (int, str) or holder.get(key) is True
-    )
 
 
 @cache
-def layout_of(known: Format) -> Layout | None:
-    return Layout(known) if "stream" in known.spec else None
+def layout_of(known: Format) -> Layout:
+    return Layout(known)
 
 
-def every_text(value: Any, steps: tuple[str | int, ...] = (), indexes: Indexes = ()) -> Iterator[Found]:
-    """For an event of no known shape: each string that is not plainly an id or an enum word."""
-    if len(steps) > limits.MAX_DEPTH:
-        raise too_deep()
-    is_object = type(value) is dict
-    indexes += _indexes(value) if is_object else ()
-    key: Any
-    for key, item in value.items() if is_object else enumerate(value):
-        step = key if is_object else 0
-        if type(item) in (dict, list):
-            yield from every_text(item, (*steps, step), indexes if is_object or not key else (*indexes, ("", key)))
-        elif type(item) is str and not (is_object and is_id(item) and _PROTOCOL_NAME.fullmatch(key)):
-            yield (
-                Role("delta", whole=(*steps, step)),
-                value,
-                key,
-                indexes if is_object or not key else (*indexes, ("", key)),
-            )
+def indexes_of(holder: dict[str, Any]) -> Indexes:
+    if _INDEX_KEYS.isdisjoint(holder):
+        return ()
+    return tuple(
+        [(key, holder[key]) for key in INDEX_KEYS if type(holder.get(key)) in (int, str) or holder.get(key) is True]
+    )
+
+
+def outer_index(indexes: Indexes) -> Any:
+    """The index of the choice or block."""
+    return indexes[0][1] if indexes and indexes[0][0] in _OUTER_INDEXES else 0
 
 
 def special_places(holder: Any, shape: Shape, indexes: Indexes = ()) -> Iterator[tuple[Shape, Any, Any, Indexes]]:
     """The second copies and citations of an event."""
     is_object = type(holder) is dict
-    indexes += _indexes(holder) if is_object else ()
+    indexes += indexes_of(holder) if is_object else ()
     key: Any
     for key, item in list(holder.items() if is_object else enumerate(holder)):
         if item and (inner := shape.children.get(key if is_object else EACH)):
@@ -141,22 +154,22 @@ def special_places(holder: Any, shape: Shape, indexes: Indexes = ()) -> Iterator
                 yield from special_places(item, inner, indexes)
 
 
-def carrier_for(value: Any, holder: Any, key: Any, *, is_root: bool = True) -> tuple[Any, Any] | None:
-    """An event like this one that has only the way to one delta, and that delta's new container."""
-    inner = None
-    if value is not holder:
-        for step, item in value.items() if type(value) is dict else enumerate(value):
-            if type(item) in (dict, list) and (inner := carrier_for(item, holder, key, is_root=False)):
-                key = step
-                break
-        else:
-            return None
+def located(data: Any, path: Path) -> Any:
+    """The value at a path; None if an edit has taken it away."""
+    try:
+        for step in path:
+            data = data[step] if type(data) in (dict, list) else None
+    except (LookupError, TypeError):
+        return None
+    return data
+
+
+def carrier_for(value: Any, path: Path, *, is_root: bool = True) -> Any:
+    """An event like this one that has only the way to one delta, which is empty."""
+    if not path:
+        return ""
+    inner = carrier_for(value[path[0]], path[1:], is_root=False)
     if type(value) is list:
-        return ([inner[0]], inner[1]) if inner else None
-    kept = {
-        *INDEX_KEYS,
-        "type",
-        *(("id", "object", "created", "created_at", "model", "done") if is_root else ("role",)),
-    }
-    copy = {name: item for name, item in value.items() if name in kept} | {key: inner[0] if inner else ""}
-    return copy, inner[1] if inner else copy
+        return [inner]
+    own = ("id", "object", "created", "created_at", "model", "done") if is_root else ("role",)
+    return {name: item for name, item in value.items() if name in (*INDEX_KEYS, "type", *own)} | {path[0]: inner}

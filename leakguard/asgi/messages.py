@@ -1,0 +1,29 @@
+"""ASGI's types, and its messages for a response."""
+
+from collections.abc import Awaitable, Callable, MutableMapping
+from typing import Any
+
+from leakguard.http.headers import as_bytes
+from leakguard.http.reply import Head
+
+Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+App = Callable[[Message, Receive, Send], Awaitable[None]]
+FAILURE = "leakguard.failure"
+"""The type of a message by which the proxy says that its upstream has broken off."""
+RELINK = "leakguard.relink"
+"""The key of a response's start under which the proxy gives the `Reply` its `relink`."""
+
+
+class Ended(OSError):
+    """Stops an application that is still sending after the guard has ended its response, as a lost client would."""
+
+
+async def send_whole(send: Send, head: Head, body: bytes) -> None:
+    await send(start_message(head))
+    await send({"type": "http.response.body", "body": body})
+
+
+def start_message(head: Head) -> Message:
+    return {"type": "http.response.start", "status": head.status, "headers": as_bytes(head.headers)}

@@ -1,0 +1,64 @@
+"""Keeps a guard's work from holding an event loop: a large piece goes to a thread, and small ones take turns."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+LIGHT = 8192
+"""The weight up to which work is done on the loop. Text that is all findings takes about 20 ms then."""
+_WEIGHT_OF_A_VALUE = 48
+_LONGEST_TURN = 0.01
+
+
+class Pacer:
+    """For the work on one response, which is done one step at a time."""
+
+    def __init__(self, *, is_slow: bool = False) -> None:
+        """`is_slow` is for a guard with a detector, which may be a model that takes long over any text."""
+        self._is_slow = is_slow
+        self._busy = 0.0
+        # A cancelled task leaves its thread running, and the next step must not overtake it.
+        self._lock = threading.Lock()
+
+    async def run(self, weight: int, work: Callable[..., T], *args: Any) -> T:
+        if weight > LIGHT or self._is_slow or self._lock.locked():
+            import anyio
+
+            # Work that has been asked for is finished, so that a response is counted even if its client has left.
+            with anyio.CancelScope(shield=True):
+                return await anyio.to_thread.run_sync(self._in_turn, work, args)
+        if self._busy > _LONGEST_TURN:
+            import anyio.lowlevel
+
+            self._busy = 0.0
+            await anyio.lowlevel.cancel_shielded_checkpoint()
+        start = time.perf_counter()
+        try:
+            return work(*args)
+        finally:
+            self._busy += time.perf_counter() - start
+
+    def _in_turn(self, work: Callable[..., T], args: tuple[Any, ...]) -> T:
+        with self._lock:
+            return work(*args)
+
+
+def weight_of(value: Any) -> int:
+    """Its characters, and more for each line and value. The count stops soon after it has passed `LIGHT`."""
+    weight, pending = 0, [value]
+    while pending and weight <= LIGHT:
+        item = pending.pop()
+        weight += _WEIGHT_OF_A_VALUE
+        if isinstance(item, str | bytes | bytearray):
+            newline: Any = "\n" if isinstance(item, str) else b"\n"
+            weight += len(item) + _WEIGHT_OF_A_VALUE * item.count(newline, 0, LIGHT)
+        elif isinstance(item, dict | list | tuple | set | frozenset):
+            if len(item) > LIGHT:
+                return len(item)
+            members = item.values() if isinstance(item, dict) else item
+            pending += [member for member in members if member is not None]
+        elif hasattr(item, "__dict__"):
+            pending += (vars(item), getattr(item, "__pydantic_extra__", None))
+    return weight
