@@ -53,13 +53,22 @@ class Counter:
 
     def count(self, output: Any, removed: Sequence[Hit], known: Known | None, exemption: Exemption | None) -> Count:
         """What is in `output`. What was removed serves only to recognise copies and fragments of it."""
-        if removed or known:
-            known = self.knowing(removed, known)
-            known.needles = known.fragments(self._fragment).needles | known.needles
+        return self.count_with(output, self.to_look_for(removed, known), exemption)
+
+    def to_look_for(self, removed: Sequence[Hit], known: Known | None) -> Known | None:
+        if not (removed or known):
+            return None
+        known = self.knowing(removed, known)
+        known.needles = known.fragments(self._fragment).needles | known.needles
+        return known
+
+    def count_with(self, output: Any, known: Known | None, exemption: Exemption | None) -> Count:
         document = scan(self.scanner, output, known, exemption)
         if not (document.hits or document.exempt or document.unread):
             return Count([], [])
-        known = self.knowing(document.hits + document.exempt, document.known)
+        hits = document.hits + document.exempt
+        has_secrets = any(hit.rule.kind is Kind.SECRET for hit in hits)
+        known = document.known if document.known and not has_secrets else self.knowing(hits, document.known)
         shown = [(hit, self._shows(hit)) for hit in _outermost(document.hits)]
         indirect = sorted({(hit.rule.id, str(hit.value).casefold()) for hit, kind in shown if kind is Kind.INDIRECT})
         return Count(

@@ -1,8 +1,10 @@
 """Keeps a guard's work from holding an event loop: a large piece goes to a thread, and small ones take turns."""
 
+import gc
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -10,6 +12,41 @@ LIGHT = 8192
 """The weight up to which work is done on the loop. Text that is all findings takes about 20 ms then."""
 _WEIGHT_OF_A_VALUE = 48
 _LONGEST_TURN = 0.01
+_HEAVY = 1 << 16
+
+
+class _FullCollections:
+    """A full garbage collection stops every thread, and for longer the more objects a large response has alive.
+
+    So they are made rare while one is being worked on. The collections of young objects go on as usual.
+    """
+
+    _RARE = 5000
+    _SECONDS_UNTIL_ITS_COUNT = 2.0
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = self._usual = 0
+
+    @contextmanager
+    def put_off(self) -> Iterator[None]:
+        self._add_user(1)
+        try:
+            yield
+        finally:
+            timer = threading.Timer(self._SECONDS_UNTIL_ITS_COUNT, self._add_user, (-1,))
+            timer.daemon = True
+            timer.start()
+
+    def _add_user(self, step: int) -> None:
+        with self._lock:
+            young, middle, old = gc.get_threshold()
+            self._usual = self._usual if self._users else old
+            self._users += step
+            gc.set_threshold(young, middle, max(self._RARE, self._usual) if self._users else self._usual)
+
+
+_FULL_COLLECTIONS = _FullCollections()
 
 
 class Pacer:
@@ -28,7 +65,7 @@ class Pacer:
 
             # Work that has been asked for is finished, so that a response is counted even if its client has left.
             with anyio.CancelScope(shield=True):
-                return await anyio.to_thread.run_sync(self._in_turn, work, args)
+                return await anyio.to_thread.run_sync(self._in_turn, weight, work, args)
         if self._busy > _LONGEST_TURN:
             import anyio.lowlevel
 
@@ -40,8 +77,8 @@ class Pacer:
         finally:
             self._busy += time.perf_counter() - start
 
-    def _in_turn(self, work: Callable[..., T], args: tuple[Any, ...]) -> T:
-        with self._lock:
+    def _in_turn(self, weight: int, work: Callable[..., T], args: tuple[Any, ...]) -> T:
+        with self._lock, _FULL_COLLECTIONS.put_off() if weight > _HEAVY else nullcontext():
             return work(*args)
 
 

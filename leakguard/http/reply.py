@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from leakguard.context import Context
 from leakguard.errors import Blocked, Withheld, fail_closed
@@ -16,6 +16,7 @@ from leakguard.stream import WireStream
 from leakguard.stream.charsets import Unreadable, is_media_type, media_type
 from leakguard.stream.ledger import Place
 
+T = TypeVar("T")
 BLOCKED, NOT_CHECKED, UPSTREAM_FAILED = 403, 424, 502
 """Clients retry a 5xx, and so would pay again for a reply that will be withheld again."""
 _ABOUT_THE_BYTES = (
@@ -93,9 +94,16 @@ class Reply:
             weight += self._stream.backlog
         return await self._pacer.run(weight, lambda: self.feed(data, last=last))
 
-    async def count_with(self, work: Callable[[], Any]) -> Any:
-        """Run what reads `result`, in a thread unless the response was small."""
-        return await self._pacer.run(self._weight, work)
+    async def count_with(self, work: Callable[[], T]) -> T:
+        """Run the last work that reads `result`, in a thread unless the response was small."""
+
+        def work_and_forget() -> T:
+            try:
+                return work()
+            finally:
+                self._ledger.forget_all()
+
+        return await self._pacer.run(self._weight, work_and_forget)
 
     def break_off(self, reason: str) -> bytes:
         """End the response because its source has failed."""

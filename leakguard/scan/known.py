@@ -195,7 +195,8 @@ class Known:
         return spans
 
     def _find_regrouped(self, text: str) -> list[Span]:
-        words: list[Any] = list((_ASCII_WORD if text.isascii() else _WORD).finditer(text))
+        # `list` would let no other thread run until it is done.
+        words: list[Any] = [word for word in (_ASCII_WORD if text.isascii() else _WORD).finditer(text)]  # noqa: C416
         pieces = [squash(word[0]) for word in words]
         squashed = "".join(pieces)
         offsets = list(accumulate(map(len, pieces), initial=0))

@@ -226,7 +226,8 @@ def _may_repeat(event: Event) -> bool:
     """Whether a finding in it may be one that an earlier event had too. Each record has its own."""
     if event.stands_alone:
         return bool(event.layout and event.layout.repeats)
-    return not all(slot.stands_alone and slot.prefix is Prefix.NOTHING for slot in event.slots) or bool(event.layout)
+    has_grown = any(slot.prefix is not Prefix.NOTHING and slot.text for slot in event.slots)
+    return has_grown or bool(event.layout) or not all(slot.stands_alone for slot in event.slots)
 
 
 def _size(channel: Channel) -> int:

@@ -21,6 +21,7 @@ from leakguard.stream.openers import Openers
 
 _UNCOUNTED_SIZE = 1 << 18
 _COUNTED_AT_ONCE = 1 << 17
+_FREED_AT_ONCE = 4096
 
 
 class Place(NamedTuple):
@@ -59,7 +60,7 @@ class Ledger:
         self._hits: list[Hit] = []
         self._seen: set[tuple[str, str]] = set()
         self._uncounted: list[tuple[Any, str | None, bool]] = []
-        self._uncounted_size = 0
+        self._uncounted_size = self._counted_hits = 0
         self._most_findings = limits.MAX_STREAM_FINDINGS
         self._count = Count([], [], [])
         self._counted_once: set[object] = set()
@@ -116,8 +117,8 @@ class Ledger:
         return self.filter(piece, is_trial=True) is not piece
 
     def without_values(self, piece: Any) -> Any:
-        """A trial in which nothing is allowed, which shows where all the values stand."""
-        output, hits, _ = self.redactor.run(piece, self._context, self.known, None, is_piece=True)
+        """A trial with nothing known or allowed, which shows where the piece's own values stand."""
+        output, hits, _ = self.redactor.run(piece, self._context, None, None, is_piece=True)
         return output if hits else piece
 
     def note_reply(self, piece: Any) -> None:
@@ -168,6 +169,13 @@ class Ledger:
         if self._uncounted_size > _UNCOUNTED_SIZE:
             self.count()
 
+    def forget_all(self) -> None:
+        """Free the findings a few at a time, since Python lets no other thread run while it frees a list."""
+        for items in (self._hits, self._count.residual):
+            while items:
+                del items[-_FREED_AT_ONCE:]
+        self.known = None
+
     def forget_output(self) -> None:
         """For a response that is withheld before any of it has left."""
         self._uncounted, self._count = [], Count([], [], [])
@@ -192,9 +200,12 @@ class Ledger:
 
     def count(self) -> Count:
         pending, self._uncounted, self._uncounted_size = self._uncounted, [], 0
-        known = self._counter.knowing(self._hits, self._counted) if self._hits and pending else self._counted
+        # Copies are looked for of what was removed from these parts, and from the last before them.
+        recent = self._hits[max(0, self._counted_hits - limits.MAX_STREAM_VALUES) :]
+        known = self._counter.to_look_for(recent, self._counted) if pending else None
+        self._counted_hits = len(self._hits)
         for output, tool, may_repeat in pending:
-            found = self._counter.count(output, (), known, self._exemption(tool))
+            found = self._counter.count_with(output, known, self._exemption(tool))
             self._count.unread.extend(path for path in found.unread if not (may_repeat and path in self._count.unread))
             del self._count.unread[self._most_findings :]
             for mine, new in ((self._count.residual, found.residual), (self._count.allowed, found.allowed)):
