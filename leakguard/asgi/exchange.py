@@ -1,6 +1,6 @@
 """One HTTP request and its response."""
 
-from leakguard.asgi.messages import FAILURE, RELINK, Ended, Message, Receive, Send, start_message
+from leakguard.asgi.messages import CONTEXT_KEY, FAILURE, RELINK, Ended, Message, Receive, Send, start_message
 from leakguard.context import Context
 from leakguard.errors import Withheld
 from leakguard.http.gate import MONITORED_BYTES, Gate
@@ -23,6 +23,7 @@ class Exchange:
 
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":
+            self._context = self._scope.get(CONTEXT_KEY, self._context)
             head = Head(message["status"], as_text(message.get("headers", ())))
             self._reply = Reply(self._gate.guard, self._context, head, self._scope["method"], message.get(RELINK))
         elif message["type"] == "http.response.body" and (reply := self._reply):

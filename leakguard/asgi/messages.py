@@ -10,6 +10,8 @@ Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Message, Receive, Send], Awaitable[None]]
+CONTEXT_KEY = "leakguard.context"
+"""Where the scope has the request's `Context`. An application that learns more may replace it before it responds."""
 FAILURE = "leakguard.failure"
 """The type of a message by which the proxy says that its upstream has broken off."""
 RELINK = "leakguard.relink"

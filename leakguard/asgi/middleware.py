@@ -7,14 +7,12 @@ from typing import Any
 
 from leakguard.asgi.crashes import guard_error_pages
 from leakguard.asgi.exchange import Exchange
-from leakguard.asgi.messages import App, Ended, Message, Receive, Send, send_whole
+from leakguard.asgi.messages import CONTEXT_KEY, App, Ended, Message, Receive, Send, send_whole
 from leakguard.asgi.sockets import Socket
 from leakguard.context import NO_CONTEXT, Context, using
 from leakguard.guard import Guard
 from leakguard.http.gate import Gate, Refused, checkable_request
 from leakguard.http.headers import as_bytes, as_text
-
-_CONTEXT = "leakguard.context"
 
 
 class GuardMiddleware:
@@ -34,7 +32,7 @@ class GuardMiddleware:
             self.gate.skip()
             return await self.app(scope, receive, send)
         try:
-            context = scope[_CONTEXT] = await self._admit(scope)
+            context = scope[CONTEXT_KEY] = await self._admit(scope)
         except Refused as refusal:
             if scope["type"] == "websocket":
                 return await send({"type": "websocket.close", "code": 1008})
@@ -70,7 +68,7 @@ class GuardMiddleware:
 
     async def _send_error_page(self, page: App, scope: Message, receive: Receive, send: Send) -> None:
         if self.gate.covers(_route(scope)):
-            await self._guard(page, scope.get(_CONTEXT, NO_CONTEXT), scope, receive, send)
+            await self._guard(page, scope.get(CONTEXT_KEY, NO_CONTEXT), scope, receive, send)
         else:
             await page(scope, receive, send)
 

@@ -145,6 +145,7 @@ anthropic:
     number: [index]
     counts: [usage, message.usage, amazon-bedrock-invocationMetrics]
     blob: ['{content[],content_block}.{signature,data,encrypted_content,citations[].encrypted_index}',
+      'content[].{extras,reasoning_content}.signature',
       '{content[],content_block}.{content,content[]}.{encrypted_content,encrypted_stdout}',
       'delta.{signature,encrypted_content,citation.encrypted_index}',
       '{,message.,delta.}stop_details.{fallback_credit_token,resumption.token}']
@@ -154,7 +155,12 @@ anthropic:
     - {path: 'content[].thinking', by: signature}
     # A signed summary is valid only as it was written; as ordinary text it is valid in any wording.
     - {path: '{content[],content_block}.content', by: signature, becomes: {type: text, text: $text}}
-  bound: [{path: content, when: [{type: '(?:redacted_)?thinking'}]}]
+    # As LangChain keeps Claude's reasoning.
+    - {path: 'content[].reasoning_content.text', by: signature}
+    - {path: 'content[].reasoning', by: extras.signature}
+  bound:
+    - path: content
+      when: [{type: '(?:redacted_)?thinking'}, {reasoning_content.signature: '.+'}, {type: reasoning, extras.signature: '.+'}]
   reply: {content: [{type: text, text: $text}], stop_reason: end_turn}
   stream:
     whole: [{type: 'message|message_start'}]
@@ -304,7 +310,7 @@ cohere:
     error: {event: message-end, data: {type: message-end, delta: {finish_reason: ERROR, error: $text}}}
 
 mcp:
-  when: [{jsonrpc: '2\.0'}, {structuredContent: dict}, {isError: bool}, {content: blocks}, {contents: list}]
+  when: [{jsonrpc: '2\.0'}, {structuredContent: dict}, {isError: bool}, {content: blocks}, {contents: list}, {requestState: '.+'}]
   protocol:
     id: [id, '{,result.}content[].{type,mimeType}', 'params.{,_meta.}progressToken', result._meta.progressToken,
       params.requestId]
@@ -322,6 +328,12 @@ mcp:
     # The other side waits for each of these.
     whole_ends: true
     ends: ['result.{lastChunk,artifactUpdate.lastChunk,final}']
+
+# Gateways copy Claude's reasoning to places of their own.
+signed-thinking:
+  when: [{signature: '.+', type: thinking}]
+  protocol: {blob: [signature]}
+  signed: [{path: thinking, by: signature}]
 
 transcription:
   when: [{words: timed}, {segments: timed}, {logprobs: tokens, text: '(?s:.*)'}]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import reduce
 from typing import Any, NamedTuple
 
 from leakguard.errors import PolicyError
@@ -36,7 +37,7 @@ class Copy(NamedTuple):
 class Signed(NamedTuple):
     """Text that is not valid beside its signature once it is edited."""
 
-    by: str
+    by: Steps
     becomes: Any
     """What stands in place of the object that holds both; None to keep it and empty the text."""
 
@@ -108,7 +109,7 @@ class Format:
                 setattr(shape, f"is_{key}", True)
         for entry in spec.get("signed", ()):
             for shape, _ in self._shapes([entry["path"]]):
-                shape.signed = Signed(entry["by"], entry.get("becomes"))
+                shape.signed = Signed(steps_of(entry["by"]), entry.get("becomes"))
         for entry in spec.get("bound", ()):
             for shape, _ in self._shapes([entry["path"]]):
                 shape.bound = any_of(entry["when"])
@@ -170,18 +171,13 @@ def any_of(conditions: Iterable[Mapping[str, str]]) -> Condition:
 
 
 def _all_of(condition: Mapping[str, str]) -> Condition:
+    if not condition:
+        return lambda body: True
     tests = [(steps_of(path), _test(wanted)) for path, wanted in condition.items()]
-
-    def holds(body: Any) -> bool:
-        for steps, test in tests:
-            value = body
-            for step in steps:
-                value = member(value, step)
-            if not test(value):
-                return False
-        return True
-
-    return holds
+    (steps, first), *rest = tests
+    return lambda body: bool(first(reduce(member, steps, body))) and all(
+        test(reduce(member, steps, body)) for steps, test in rest
+    )
 
 
 def member(value: Any, name: str) -> Any:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from typing import Any
 
 from leakguard.formats import Shape
@@ -36,7 +37,7 @@ class Repairs:
         inner = self._boxes.get((box, key))
         if shape.copy and _above(box, shape.copy.levels) in self._changed:
             yield box, key, shape.copy.becomes
-        elif shape.signed and box.items.get(shape.signed.by):
+        elif shape.signed and reduce(member, shape.signed.by, box.items):
             yield from self._signed(shape.signed, box, key)
         elif inner and type(inner.items) is list and shape.bound:
             yield from self._bound(shape.bound, inner)

@@ -5,12 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableGenerator
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.types import Command
 
-from leakguard import Guard, afilter_pieces, current_context, filter_pieces
+from leakguard import Guard, Result, afilter_pieces, current_context, filter_pieces
+from leakguard_plugins.turns import Turn, without_second_copies
+
+# Every other field of a message is content, whoever added it.
+_PROTOCOL = frozenset({"type", "id", "tool_call_id", "status", "usage_metadata"})
+_GROUNDING = "grounding_metadata"
 
 
 class LeakguardMiddleware(AgentMiddleware):
@@ -20,29 +25,32 @@ class LeakguardMiddleware(AgentMiddleware):
         self._guard, self._filters_tool_results = guard or Guard(), tool_results
 
     def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]) -> ModelResponse:
-        return self._response(handler(_unstreamed(request)))
+        response = handler(_unstreamed(request))
+        messages = [self._filtered(message) for message in response.result]
+        return ModelResponse(messages, self._filtered(response.structured_response))
 
     async def awrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[ModelResponse]]
     ) -> ModelResponse:
-        return self._response(await handler(_unstreamed(request)))
+        response = await handler(_unstreamed(request))
+        messages = [await self._afiltered(message) for message in response.result]
+        return ModelResponse(messages, await self._afiltered(response.structured_response))
 
     def wrap_tool_call(self, request: Any, handler: Callable[[Any], Any]) -> Any:
-        return self._tool_result(handler(request))
+        result = handler(request)
+        return self._filtered(result) if self._filters_tool_results else result
 
     async def awrap_tool_call(self, request: Any, handler: Callable[[Any], Awaitable[Any]]) -> Any:
-        return self._tool_result(await handler(request))
+        result = await handler(request)
+        return await self._afiltered(result) if self._filters_tool_results else result
 
-    def _response(self, response: ModelResponse) -> ModelResponse:
-        structured = self._guard.filter(response.structured_response, current_context()).output
-        return ModelResponse([filter_message(self._guard, message) for message in response.result], structured)
+    def _filtered(self, value: Any) -> Any:
+        readable, rebuilt = _opened(value)
+        return rebuilt(self._guard.filter(readable, current_context()))
 
-    def _tool_result(self, result: Any) -> Any:
-        if not self._filters_tool_results:
-            return result
-        if isinstance(result, Command):
-            return replace(result, update=self._guard.filter(result.update, current_context()).output)
-        return filter_message(self._guard, result)
+    async def _afiltered(self, value: Any) -> Any:
+        readable, rebuilt = _opened(value)
+        return rebuilt(await self._guard.afilter(readable, current_context()))
 
 
 def _unstreamed(request: ModelRequest) -> ModelRequest:
@@ -51,29 +59,52 @@ def _unstreamed(request: ModelRequest) -> ModelRequest:
     return request.override(model=request.model.model_copy(update={"tags": tags, "disable_streaming": True}))
 
 
-def filter_message(guard: Guard, message: BaseMessage) -> BaseMessage:
-    """The message is read as an Anthropic body, which gives tool calls their names and keeps signed blocks valid."""
-    calls = message.tool_calls if isinstance(message, AIMessage) else []
-    blocks = [{"type": "text", "text": message.content}] if isinstance(message.content, str) else message.content
-    uses = [{"type": "tool_use", "name": call["name"], "input": call["args"]} for call in calls]
-    extras = ("additional_kwargs", "invalid_tool_calls", *(("artifact",) * isinstance(message, ToolMessage)))
-    rest = {name: getattr(message, name) for name in extras if hasattr(message, name)}
-    body: dict[str, Any] = {"type": "message", "content": [*blocks, *uses], "rest": rest}
-    result = guard.filter(body, current_context())
-    if not result.removed:
-        return message
-    content = result.output["content"]
-    if "rest" not in result.output:
-        return message.model_copy(update={"content": content[0]["text"], "tool_calls": [], "additional_kwargs": {}})
-    update = result.output["rest"] | {
-        "content": content[0].get("text", "") if isinstance(message.content, str) else content[: len(blocks)],
-        "response_metadata": {name: value for name, value in message.response_metadata.items() if name != "logprobs"},
-    }
-    if calls:
-        update["tool_calls"] = [
-            call | {"args": use["input"]} for call, use in zip(calls, content[len(blocks) :], strict=True)
-        ]
-    return message.model_copy(update=update)
+def _opened(value: Any) -> tuple[Any, Callable[[Result[Any]], Any]]:
+    """What to filter, and how to make the value again from the result."""
+    if isinstance(value, BaseMessage):
+        message = _Message(value)
+        return message.turn.body, message.rebuilt
+    if isinstance(value, Command):
+        return value.update, lambda result: replace(value, update=result.output)
+    return value, lambda result: result.output
+
+
+class _Message:
+    def __init__(self, message: BaseMessage) -> None:
+        self._message, self._calls = message, getattr(message, "tool_calls", [])
+        content = message.content
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        uses = [{"type": "tool_use", "name": call["name"], "input": call["args"]} for call in self._calls]
+        details = {name: value for name, value in message if name not in (*_PROTOCOL, "content", "tool_calls")}
+        if grounding := message.response_metadata.get(_GROUNDING):
+            # In Gemini's own shape, its quotes and offsets follow the edits to the text.
+            candidate = {"content": {"parts": [{"text": str(message.text)}]}, _GROUNDING: grounding}
+            details[_GROUNDING] = {"candidates": [candidate]}
+        self.turn = Turn([*blocks, *uses], details)
+
+    def rebuilt(self, result: Result[Any]) -> BaseMessage:
+        message = self._message
+        if result.output == self.turn.body:
+            return message
+        content, details = self.turn.read(result.output)
+        if details is None:
+            empty = {name: type(value)() for name, value in message if isinstance(value, dict | list)}
+            absent = dict.fromkeys({"artifact", *(message.model_extra or ())} & dict(message).keys())
+            return message.model_copy(update=empty | absent | {"content": content[0]["text"], "usage_metadata": None})
+        if _GROUNDING in details:
+            details["response_metadata"][_GROUNDING] = details.pop(_GROUNDING)["candidates"][0][_GROUNDING]
+        for name in ("response_metadata", "additional_kwargs"):
+            details[name] = without_second_copies(details.get(name, {}))
+        blocks, uses = content[: len(content) - len(self._calls)], content[len(content) - len(self._calls) :]
+        removed = dict.fromkeys(self.turn.body["details"].keys() - {_GROUNDING, *details})
+        update = removed | details
+        if isinstance(message.content, str):
+            update["content"] = blocks[0].get("text", "")
+        else:
+            update["content"] = list(map(without_second_copies, blocks))
+        if self._calls:
+            update["tool_calls"] = [call | {"args": use["input"]} for call, use in zip(self._calls, uses, strict=True)]
+        return message.model_copy(update=update)
 
 
 def guard_step(guard: Guard | None = None) -> RunnableGenerator[Any, Any]:

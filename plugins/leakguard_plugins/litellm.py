@@ -1,12 +1,37 @@
-"""A guardrail for the LiteLLM proxy."""
+"""A guardrail for the LiteLLM proxy.
 
+LiteLLM calls a guardrail's hooks on its main routes only. Every other response of a model is guarded as it is sent.
+"""
+
+import sys
 from collections.abc import AsyncIterator
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 
+import litellm
 from fastapi import HTTPException
 from litellm.integrations.custom_guardrail import CustomGuardrail
+from litellm.proxy.auth.route_checks import RouteChecks
 
 from leakguard import Context, Guard, Withheld, afilter_pieces, current_context
+from leakguard.asgi import CONTEXT_KEY, GuardMiddleware
+
+_HOOKED_CALLS = frozenset(
+    {"completion", "acompletion", "text_completion", "atext_completion", "aresponses", "anthropic_messages"}
+    | {"agenerate_content", "agenerate_content_stream"}
+)
+
+
+@dataclass
+class _Call:
+    scope: Any
+    plain_send: Any
+    applies: bool
+    """Whether the guardrail is on for this request."""
+    is_hooked: bool = False
+    has_begun: bool = False
+    """Set by the request's own call, so that calls which it makes in turn decide nothing."""
 
 
 class LeakguardGuardrail(CustomGuardrail):  # type: ignore[misc]
@@ -15,10 +40,64 @@ class LeakguardGuardrail(CustomGuardrail):  # type: ignore[misc]
     def __init__(self, policy: str = "default", **settings: Any) -> None:
         super().__init__(**settings)
         self._guard = Guard(policy)
+        self._call: ContextVar[_Call | None] = ContextVar("leakguard.litellm", default=None)
+        if server := sys.modules.get("litellm.proxy.proxy_server"):
+            router = server.app.router
+            self._routes, router.middleware_stack = router.middleware_stack, self._serve
+            self._guarded = GuardMiddleware(
+                self._route, self._guard, context=lambda _: current_context(), rate_limit=None
+            )
+
+    async def _serve(self, scope: Any, receive: Any, send: Any) -> None:
+        # A guardrail that has been deleted or replaced stays in the chain.
+        if scope["type"] == "lifespan" or self not in litellm.callbacks:
+            await self._routes(scope, receive, send)
+            return
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        is_for_a_model = scope["type"] == "websocket" or RouteChecks.is_llm_api_route(path)
+        token = self._call.set(_Call(scope, send, applies=bool(self.default_on) and is_for_a_model))
+        try:
+            await self._guarded(scope, receive, send)
+        finally:
+            self._call.reset(token)
+
+    async def _route(self, scope: Any, receive: Any, guarded_send: Any) -> None:
+        """Keys and users are no model's responses, and only the route knows whether it called a model."""
+        call = self._call.get()
+        assert call
+        send = call.plain_send
+
+        async def choose(message: Any) -> None:
+            nonlocal send
+            if message["type"] in ("http.response.start", "websocket.accept", "websocket.send"):
+                has_passed_hooks = call.is_hooked and message.get("status", 500) < 400
+                send = guarded_send if call.applies and not has_passed_hooks else call.plain_send
+            await send(message)
+
+        await self._routes(scope, receive, choose)
+
+    def should_run_guardrail(self, data: Any, event_type: Any) -> bool:
+        """It looks at a request wherever it would see the response."""
+        if event_type != "pre_call":
+            return bool(super().should_run_guardrail(data, event_type))
+        applies = bool(super().should_run_guardrail(data, type(event_type)("post_call")))
+        if (call := self._call.get()) and not call.has_begun:
+            call.applies = applies
+        return applies
+
+    async def async_pre_call_hook(self, user_api_key_dict: Any, cache: Any, data: Any, call_type: str) -> None:
+        call = self._call.get()
+        if call is None and call_type not in _HOOKED_CALLS and "mcp" not in call_type:
+            raise HTTPException(403, f"leakguard: the response of a `{call_type}` call cannot be guarded here")
+        if call and not call.has_begun:
+            call.has_begun, call.applies, call.is_hooked = True, True, call_type in _HOOKED_CALLS
+            call.scope[CONTEXT_KEY] = _context(user_api_key_dict)
 
     async def async_post_call_success_hook(self, data: dict[str, Any], user_api_key_dict: Any, response: Any) -> Any:
+        if (call := self._call.get()) and call.applies and not call.is_hooked:
+            return response
         try:
-            return self._guard.filter(response, _context(user_api_key_dict)).output
+            return (await self._guard.afilter(response, _context(user_api_key_dict))).output
         except Withheld as error:
             raise HTTPException(403, f"leakguard: {error}") from None
 

@@ -5,7 +5,7 @@ It wraps the model, so the stream, the stored messages and the run's output all 
 
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from typing import Any
 
@@ -15,8 +15,17 @@ from pydantic_ai.models import Model, StreamedResponse
 from pydantic_ai.models.wrapper import WrapperModel
 
 from leakguard import Context, Guard, current_context
+from leakguard_plugins.turns import Turn, without_second_copies
 
-_COPIED = ("provider_response_id", "finish_reason", "state", "metadata")
+# Every other field of a response or a part is content.
+_PROTOCOL = frozenset(
+    {"id", "kind", "part_kind", "tool_name", "tool_call_id", "tool_kind", "timestamp", "request_timestamp", "usage"}
+    | {"model_name", "model_id", "provider_name", "provider_url", "provider_response_id", "finish_reason", "state"}
+    | {"run_id", "conversation_id", "workspace_ref", "history_digest", "duration"}
+)
+_IN_THE_BLOCK = frozenset({"parts", "content", "args", "signature", "audio"})
+_COPIED = ("provider_response_id", "finish_reason", "state", "metadata", "provider_details")
+_BINDS_REASONING = ("anthropic", "bedrock")
 
 
 @dataclass
@@ -33,11 +42,8 @@ class GuardedModel(WrapperModel):
         self._guard = guard
 
     async def request(self, *args: Any, **kwargs: Any) -> ModelResponse:
-        response = await self.wrapped.request(*args, **kwargs)
-        parts = _filtered(self._guard, list(response.parts), current_context())
-        if parts == list(response.parts):
-            return response
-        return replace(response, parts=parts, provider_details=_without_logprobs(response.provider_details))
+        response, _ = await _filtered(self._guard, await self.wrapped.request(*args, **kwargs), current_context())
+        return response
 
     @asynccontextmanager
     async def request_stream(self, *args: Any, **kwargs: Any) -> AsyncGenerator[StreamedResponse]:
@@ -45,39 +51,60 @@ class GuardedModel(WrapperModel):
             yield _GuardedStream(inner, self._guard, current_context())
 
 
-def _filtered(guard: Guard, parts: list[Any], context: Context) -> list[Any]:
-    """The parts are read as an Anthropic body, which gives tool calls their names and keeps signed blocks valid."""
-    blocks = [_block(part) for part in parts]
-    output: Any = guard.filter(
-        {"type": "message", "content": [block for _, block in blocks], "whole": 1}, context
-    ).output
-    if "whole" not in output:
-        return [TextPart(output["content"][0]["text"])]
-    edited = zip(parts, blocks, output["content"], strict=True)
-    return [part if new == old else _with(part, name, new) for part, (name, old), new in edited]
+async def _filtered(guard: Guard, response: ModelResponse, context: Context) -> tuple[ModelResponse, dict[int, Any]]:
+    """The response, and the parts that it still has, by their places in the original."""
+    originals = list(response.parts)
+    blocks = [_block(part) | {"position": position} for position, part in enumerate(originals)]
+    turn = Turn(blocks, {"response": _details(response), "parts": list(map(_details, originals))})
+    output = (await guard.afilter(turn.body, context)).output
+    if output == turn.body:
+        return response, dict(enumerate(originals))
+    content, details = turn.read(output)
+    if details is None:
+        return replace(response, parts=[TextPart(content[0]["text"])], provider_details=None, metadata=None), {}
+    parts: dict[int, Any] = {}
+    position = -1
+    for block in content:
+        position = block.get("position", position + 1)
+        is_same = block == blocks[position] and details["parts"][position] == _details(originals[position])
+        part = originals[position] if is_same else _with_block(originals[position], block, details["parts"][position])
+        parts[position] = part
+    return replace(_with_details(response, details["response"]), parts=list(parts.values())), parts
 
 
-def _block(part: Any) -> tuple[str, dict[str, Any]]:
+def _details(holder: Any) -> dict[str, Any]:
+    names = (one.name for one in fields(holder) if one.init)
+    return {name: getattr(holder, name) for name in names if name not in _PROTOCOL | _IN_THE_BLOCK}
+
+
+def _with_details(holder: Any, details: dict[str, Any]) -> Any:
+    return replace(holder, **{name: without_second_copies(details.get(name)) for name in _details(holder)})
+
+
+def _block(part: Any) -> dict[str, Any]:
+    content: Any = getattr(part, "content", getattr(part, "audio", None))
     if hasattr(part, "args"):
-        return "input", {"name": part.tool_name, "input": part.args}
+        return {"name": part.tool_name, "input": part.args}
     if hasattr(part, "signature"):
-        return "thinking", {"thinking": part.content, "signature": part.signature}
-    if hasattr(content := getattr(part, "content", None), "media_type"):
-        return "source", {"source": {"data": getattr(content, "data", None)}}
-    return "text", {"text": content, "citations": getattr(part, "citations", None)}
+        sort = "thinking" if part.provider_name in _BINDS_REASONING else "reasoning"
+        return {"type": sort, "thinking": content, "signature": part.signature}
+    if part.part_kind == "compaction":
+        return {"content": content, "signature": (part.provider_details or {}).get("signature")}
+    return {"source": {"data": content.data}} if hasattr(content, "media_type") else {"text": content}
 
 
-def _with(part: Any, name: str, block: dict[str, Any]) -> Any:
-    if name == "source":
+def _with_block(part: Any, block: dict[str, Any], details: dict[str, Any]) -> Any:
+    if "position" not in block:
+        # A signed summary that had to become ordinary text.
+        return TextPart(block["text"])
+    part = _with_details(part, details)
+    if hasattr(part, "audio"):
+        return replace(part, audio=None, timestamps=None)
+    if "source" in block:
         return replace(part, content=replace(part.content, data=block["source"]["data"]))
-    more = {"citations": block["citations"]} if block.get("citations") else {}
-    return replace(
-        part, **{"args" if name == "input" else "content": block.get(name, "")}, provider_details=None, **more
-    )
-
-
-def _without_logprobs(details: dict[str, Any] | None) -> dict[str, Any] | None:
-    return details and {name: value for name, value in details.items() if "logprobs" not in name}
+    if hasattr(part, "args"):
+        return replace(part, args=block.get("input", ""))
+    return replace(part, content=next((block[key] for key in ("thinking", "content", "text") if key in block), ""))
 
 
 class _GuardedStream(StreamedResponse):
@@ -93,8 +120,10 @@ class _GuardedStream(StreamedResponse):
         async for event in self._inner:
             self._usage = self._inner.usage
             if isinstance(event, PartStartEvent) and isinstance(event.part, TextPart):
-                for item in self._whole_parts(waiting):
-                    yield item
+                if waiting:
+                    _, parts = await _filtered(self._guard, self._inner.get(), self._context)
+                    for item in self._whole_parts(waiting, parts):
+                        yield item
                 texts[event.index] = self._guard.text_stream(self._context)
                 index, piece = event.index, event.part.content
             elif isinstance(event, PartDeltaEvent) and isinstance(event.delta, TextPartDelta):
@@ -102,22 +131,29 @@ class _GuardedStream(StreamedResponse):
             else:
                 waiting += [event.index] if isinstance(event, PartStartEvent) and event.index not in waiting else []
                 continue
-            for item in self._text(index, texts[index].feed(piece)):
+            if text := await texts[index].afeed(piece):
+                for item in self._parts_manager.handle_text_delta(vendor_part_id=index, content=text):
+                    yield item
+        response, parts = await _filtered(self._guard, self._inner.get(), self._context)
+        for index, stream in texts.items():
+            for item in self._end_of_text(index, await stream.aclose(), parts.get(index)):
                 yield item
-        for item in [event for index, text in texts.items() for event in self._text(index, text.close())]:
+        for item in self._whole_parts(waiting, parts):
             yield item
-        for item in self._whole_parts(waiting):
-            yield item
-        self._usage, self.provider_details = self._inner.usage, _without_logprobs(self._inner.provider_details)
+        self._usage = self._inner.usage
         for name in _COPIED:
-            setattr(self, name, getattr(self._inner, name))
+            setattr(self, name, getattr(response, name))
 
-    def _text(self, index: int, text: str) -> list[Any]:
-        return list(self._parts_manager.handle_text_delta(vendor_part_id=index, content=text)) if text else []
+    def _end_of_text(self, index: int, text: str, part: TextPart | None) -> list[Any]:
+        """With what the provider keeps beside it, such as a signature or citations."""
+        names = ("id", "provider_name", "provider_details", "citations")
+        beside = {name: value for name in names if (value := getattr(part, name, None))}
+        if not (text or beside):
+            return []
+        return list(self._parts_manager.handle_text_delta(vendor_part_id=index, content=text, **beside))
 
-    def _whole_parts(self, waiting: list[int]) -> list[Any]:
-        parts = self._inner.get().parts
-        checked = _filtered(self._guard, [parts[index] for index in waiting], self._context) if waiting else []
+    def _whole_parts(self, waiting: list[int], parts: dict[int, Any]) -> list[Any]:
+        checked = [parts[index] for index in waiting if index in parts]
         waiting.clear()
         return [self._parts_manager.handle_part(vendor_part_id=None, part=part) for part in checked]
 
