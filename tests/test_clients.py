@@ -56,6 +56,44 @@ def test_anthropic(guard):
     assert (text.text, tool.input) == (FILTERED, {"surname": "[NAME]", "n": 1})
 
 
+def test_anthropic_gets_no_reasoning_after_an_edit(guard):
+    def blocks(text):
+        events = p.sse_events(p.anthropic_stream(text, ARGUMENTS))
+        thinking = [event | {"index": 2} for event in events if event.get("index") == 0]
+        tool = [event | {"index": 3} for event in events if event.get("index") == 2]
+        body = p.sse([*(e for e in events[:-2] if e.get("index") != 2), *thinking, *tool, *events[-2:]], named=True)
+        with replaying(guard, body, p.SSE) as url:
+            with anthropic.Anthropic(base_url=url, api_key="test").messages.stream(max_tokens=9, **ASK) as stream:
+                return stream.get_final_message().content
+
+    assert [block.type for block in blocks("Fine.")] == ["thinking", "text", "thinking", "tool_use"]
+    thinking, text, tool = blocks(TEXT)
+    assert (thinking.thinking, text.text, tool.input) == ("Fine.", FILTERED, {"surname": "[NAME]", "n": 1})
+
+
+def test_bedrock_gets_no_reasoning_after_an_edit(guard):
+    deltas = [
+        (0, {"text": TEXT}),
+        *((1, {"reasoningContent": {key: "Fine"}}) for key in ("text", "signature")),
+        (2, {"text": "Bye"}),
+    ]
+    events = [("contentBlockDelta", {"contentBlockIndex": index, "delta": delta}) for index, delta in deltas]
+    stops = [("contentBlockStop", {"contentBlockIndex": index}) for index in range(3)]
+    body = p.aws_frames([events[0], stops[0], *events[1:3], stops[1], events[3], stops[2]])
+    with replaying(guard, body, p.AWS) as url:
+        output = [
+            value
+            for event in bedrock_at(url).converse_stream(modelId="m", messages=[])["stream"]
+            for value in event.values()
+        ]
+    assert [(event["contentBlockIndex"], event.get("delta")) for event in output] == [
+        (0, {"text": FILTERED}),
+        (0, None),
+        (1, {"text": "Bye"}),
+        (1, None),
+    ]
+
+
 def test_gemini(guard):
     with replaying(guard, p.sse(p.gemini_events(TEXT), ending="\r\n"), p.SSE) as url:
         client = genai.Client(api_key="test", http_options={"base_url": url})

@@ -2,7 +2,9 @@ import base64
 import json
 
 import pytest
+from anthropic.types.beta import BetaMessage
 from conftest import EMAIL, places, public_data, read_lines
+from openai.types.audio import Transcription, TranscriptionVerbose
 from providers import SIGNATURE, bedrock, call, chat, gemini, message, ollama, response
 
 from leakguard import Guard, Withheld, hookimpl
@@ -96,6 +98,91 @@ def test_signed_reasoning_is_kept_whole_or_emptied(filtered):
         return {"type": "thinking", "thinking": thinking, "signature": SIGNATURE}
 
     assert filtered(message(block("Fine."), block(TEXT)))["content"] == [block("Fine."), block("")]
+
+
+def test_a_gateways_copies_of_signed_reasoning_are_emptied_too(filtered):
+    def body(thinking):
+        blocks = [{"type": "thinking", "thinking": thinking, "signature": SIGNATURE}]
+        copies = {"thinking_blocks": blocks, "provider_specific_fields": {"thinking_blocks": blocks}}
+        return [chat(**copies), response({"encrypted_content": json.dumps(blocks)}, provider_specific_fields=copies)]
+
+    assert list(map(filtered, body(TEXT))) == body("")
+
+
+def test_reasoning_that_follows_an_edit_is_left_out(filtered):
+    thought, hidden = (
+        {"type": "thinking", "thinking": "", "signature": SIGNATURE},
+        {"type": "redacted_thinking", "data": "YQ"},
+    )
+    text, use = {"type": "text", "text": TEXT}, {"type": "tool_use", "name": "send", "input": {}}
+    assert filtered(message(thought, text, thought, use, hidden))["content"] == [
+        thought,
+        text | {"text": FILTERED},
+        use,
+    ]
+    assert filtered(message(use, thought)) == message(use, thought)
+    reasoning = {"reasoningContent": {"reasoningText": {"text": "Fine.", "signature": SIGNATURE}}}
+    assert filtered(bedrock(reasoning, {"text": TEXT}, reasoning)) == bedrock(reasoning, {"text": FILTERED})
+
+
+def test_an_edited_summary_is_no_longer_signed(guard, filtered):
+    def summary(text, **more):
+        return message({"type": "compaction", "content": text, **more})
+
+    assert filtered(summary("Fine.", signature=SIGNATURE)) == summary("Fine.", signature=SIGNATURE)
+    assert filtered(summary(TEXT)) == summary(FILTERED)
+    assert filtered(summary(TEXT, signature=SIGNATURE)) == message({"type": "text", "text": FILTERED})
+    (block,) = guard.filter(BetaMessage.model_validate(summary(TEXT, signature=SIGNATURE))).output.content
+    assert block.model_dump(exclude_unset=True, warnings=False) == {"type": "text", "text": FILTERED}
+
+
+OPAQUE = "Zq7Lm2Vt9Rk4Xw8Nb3Hc6Jd1Fs5Gy0Pa"
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda value: message() | {"stop_details": {"fallback_credit_token": value, "resumption": {"token": value}}},
+        lambda value: {"type": "message_delta", "delta": {"stop_details": {"fallback_credit_token": value}}},
+        lambda value: {"jsonrpc": "2.0", "params": {"progressToken": value, "_meta": {"progressToken": value}}},
+        lambda value: gemini(groundingMetadata={"googleMapsWidgetContextToken": f"widgetcontent/{value}"}),
+        lambda value: {
+            "created": 1,
+            "data": [{"url": f"https://images.test/a.png?sp=r&se=2027-01-04T10%3A00Z&sig={value}"}],
+        },
+        lambda value: {"object": "realtime.session", "client_secret": {"value": value, "expires_at": 1798905600}},
+    ],
+)
+def test_what_the_client_must_send_back_passes_while_it_is_opaque(filtered, build):
+    assert filtered(build(OPAQUE)) == build(OPAQUE)
+    assert "varga" not in str(filtered(build(EMAIL)))
+
+
+def test_a_transcriptions_words_segments_and_logprobs_follow_its_text(guard, filtered):
+    text = "My card is 4111 1111 1111 1111, thanks."
+    words = [{"word": word.strip(",."), "start": n, "end": n + 1} for n, word in enumerate(text.split())]
+    timed = guard.filter(TranscriptionVerbose(duration=8, language="en", text=text, words=words)).output
+    assert [(word.word, word.start) for word in timed.words][2:] == [
+        ("is", 2),
+        ("[CARD]", 3),
+        ("", 4),
+        ("", 5),
+        ("", 6),
+        ("thanks", 7),
+    ]
+    halves = [
+        {"start": n, "text": half, "tokens": [7]}
+        for n, half in enumerate([" My", " card is 4111 1111", " 1111 1111, thanks."])
+    ]
+    segments = filtered({"text": text, "segments": halves})["segments"]
+    assert [(one["text"], one["tokens"]) for one in segments] == [
+        (" My", [7]),
+        (" card is [CARD]", []),
+        (" , thanks.", []),
+    ]
+    assert filtered({"text": text, "words": words[::-1]})["words"] == []
+    assert guard.filter(Transcription(text=text, logprobs=[{"token": "4111", "logprob": 0}])).output.logprobs == []
+    assert filtered({"text": text, "segments": ["vip"]})["segments"] == ["vip"]
 
 
 def test_files_are_unread_and_the_policy_says_whether_they_pass(guard, policy):

@@ -18,7 +18,9 @@ from conftest import EMAIL, asgi_server, free_port, process_on, wait_until
 from prometheus_client import REGISTRY
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
+from werkzeug.debug import DebuggedApplication
 from werkzeug.serving import make_server
+from werkzeug.test import Client
 
 from leakguard import Context, Guard, asgi, current_context, wsgi
 from leakguard.http.keys import add_key
@@ -49,6 +51,8 @@ ROUTES = {
 def route(name, headers):
     if name == "echo":
         return 200, JSON, json.dumps([current_context().scope, "KX-1001 KX-1002", headers.get("range")]).encode()
+    if name == "codings":
+        return 200, JSON | {"x-owner": EMAIL}, json.dumps(headers["accept-encoding"]).encode()
     return ROUTES[name]
 
 
@@ -139,6 +143,48 @@ def test_what_cannot_be_read_is_withheld(client, name):
 def test_ranges_and_head_requests_are_no_way_round(client):
     assert client.get("echo", headers={"range": "bytes=0-3"}).json()[2] is None
     assert client.head("json").headers.get("content-length") in (None, "0")
+
+
+def test_headers_are_filtered_and_no_unreadable_coding_is_asked_for(client):
+    reply = client.get("codings", headers={"accept-encoding": "zstd, gzip;q=0.5, *"})
+    assert (reply.json(), reply.headers["x-owner"]) == ("gzip;q=0.5", "[EMAIL]")
+
+
+@pytest.mark.parametrize("how", ["handler", "async handler", "debug"])
+def test_fastapis_own_error_pages_are_guarded(guard, how):
+    app, handled = fastapi.FastAPI(debug=how == "debug"), []
+
+    def handle(request, error):
+        handled.append(error)
+        return fastapi.responses.JSONResponse({"error": str(error)}, 500)
+
+    async def handle_async(request, error):
+        return handle(request, error)
+
+    @app.get("/{name}")
+    def crash(name: str):
+        raise ValueError(f"{TEXT} {name}")
+
+    app.add_exception_handler(Exception, handle if how == "handler" else handle_async)
+    app.add_middleware(
+        asgi.GuardMiddleware, guard=guard, context=lambda _: Context(known=["KX-1001"]), exclude=["/open"]
+    )
+    with asgi_server(app) as url:
+        guarded, excluded = (httpx.get(f"{url}/{name}") for name in ("KX-1001", "open"))
+    assert (guarded.status_code, f"{FILTERED} [PRIVATE]" in guarded.text, "varga" in guarded.text) == (500, True, False)
+    assert (TEXT in excluded.text, len(handled)) == (True, 0 if how == "debug" else 2)
+
+
+def test_flasks_debugger_is_shown_no_value(guard):
+    app = flask.Flask(__name__)
+    app.debug, app.wsgi_app = True, wsgi.GuardMiddleware(app.wsgi_app, guard)
+
+    @app.route("/")
+    def crash():
+        raise ValueError(TEXT)
+
+    page = Client(DebuggedApplication(app)).get("/")
+    assert (page.status_code, FILTERED in page.text, "varga" in page.text) == (500, True, False)
 
 
 def test_each_response_is_logged_and_counted_without_values(client, caplog):

@@ -189,8 +189,8 @@ gemini-live:
     whole: [{toolCall: dict}]
     deltas:
       - {path: 'serverContent.modelTurn.parts[].text', whole: 'serverContent.modelTurn.parts[].text', answer: true}
-      - {path: serverContent.outputTranscription.text, whole: serverContent.outputTranscription.text}
-    audio: [{path: 'serverContent.modelTurn.parts[].inlineData.data', whole: serverContent.outputTranscription.text}]
+      - {path: serverContent.outputTranscription.text, whole: transcript}
+    audio: [{path: 'serverContent.modelTurn.parts[].inlineData.data', whole: transcript, across_blocks: true}]
     # A transcript may lag behind the generation.
     finishes: [serverContent.generationComplete]
     ends: ['serverContent.{turnComplete,interrupted}', toolCall]
@@ -253,7 +253,7 @@ bedrock:
       - {path: 'contentBlockDelta.delta.toolResult[].text', whole: 'output.message.content[].toolResult.content[].text'}
     tool_names: [contentBlockStart.start.toolUse.name]
     signatures: [contentBlockDelta.delta.reasoningContent.signature]
-    block_ends: [contentBlockStop.contentBlockIndex]
+    block_ends: [contentBlockStop]
     ends: [messageStop]
     blocks:
       index: '{contentBlockStart,contentBlockDelta,contentBlockStop}.contentBlockIndex'

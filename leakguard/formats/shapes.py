@@ -175,8 +175,8 @@ def _all_of(condition: Mapping[str, str]) -> Condition:
         return lambda body: True
     tests = [(steps_of(path), _test(wanted)) for path, wanted in condition.items()]
     (steps, first), *rest = tests
-    return lambda body: bool(first(reduce(member, steps, body))) and all(
-        test(reduce(member, steps, body)) for steps, test in rest
+    return lambda body: (
+        bool(first(reduce(member, steps, body))) and all(test(reduce(member, steps, body)) for steps, test in rest)
     )
 
 

@@ -28,8 +28,9 @@ UPSTREAM_KEY = "LEAKGUARD_UPSTREAM_KEY"
 _POLL_SECONDS = 0.5
 _SHUTDOWN_SECONDS = 30
 _NO_SIGV4 = (
-    "an AWS signature (SigV4) covers the host, so it cannot pass through a proxy. Use a Bedrock API key: set "
-    "AWS_BEARER_TOKEN_BEDROCK to it, or to the caller's key if the proxy has --keys"
+    "an AWS signature (SigV4) covers the host, so it cannot pass through a proxy. Send a Bedrock API key instead, as "
+    "`Authorization: Bearer KEY`. boto3 does so with AWS_BEARER_TOKEN_BEDROCK if the proxy is behind HTTPS; "
+    "docs/middleware.md shows how over HTTP"
 )
 
 

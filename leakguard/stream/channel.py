@@ -21,6 +21,7 @@ _REACH = 256
 """How much of a text that has left is kept, to see a value that goes on from it."""
 _LONGEST_VALUE = 1 << 14
 _FILE = re.compile(rf"(?<![\w+/=-])[\w+/=-]{{{_LONGEST_VALUE},}}+", re.ASCII)
+_PIECE_OF_VALUE = re.compile(r"[\d@]|\w[._%+-]\w|\w{20}")
 _LAST_WORDS = re.compile(r"\s(.*)", re.DOTALL)
 _MOST_RECORDS, _MOST_RECORDS_IN_A_MATCH = 128, 4096
 
@@ -124,7 +125,9 @@ class Channel:
         if last and last.own_edit:
             if last.prefix is not Prefix.NOTHING:
                 self._restart()
-            self._count_leftover(last.holder[last.key][last.own_edit[0] :][-_REACH:], text[:start], is_after=True)
+            earlier, (value_start, value_end) = last.holder[last.key], last.own_edit
+            if " " not in earlier[value_end:]:
+                self._count_leftover(earlier[value_start:][-_REACH:], text[:start][:_REACH], is_after=True)
         if slot.own_edit is None:
             self._to_window(slot, text)
             return
@@ -207,8 +210,9 @@ class Channel:
             self._take(piece)
         is_unsure = is_cut_off and not self.window.holds_only_words()
         released = self.window.close()
-        if is_unsure or (self.is_signed and any(before != after for before, after in released)):
-            held = "".join(before for before, _ in released)
+        held, output = ("".join(texts) for texts in zip(*released, strict=True)) if released else ("", "")
+        is_unsure = is_unsure and (output == held or _PIECE_OF_VALUE.search(output) is not None)
+        if is_unsure or (self.is_signed and output != held):
             released = [(held, "")]
         self.share(released)
 

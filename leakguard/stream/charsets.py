@@ -63,7 +63,8 @@ def text_of_body(body: bytes, name: str, label: str) -> tuple[str, str]:
         with suppress(UnicodeError, LookupError):
             text = body.decode(charset)
             is_guess = charset not in ("utf-8", label)
-            if is_guess and (_CONTROL(text) or not (is_textual or _is_mostly_ascii(text[:HEAD]))):
+            is_plausible = (is_textual and not charset.endswith(("-le", "-be"))) or _is_mostly_ascii(text[:HEAD])
+            if is_guess and (_CONTROL(text) or not is_plausible):
                 continue
             if "\0" not in text:
                 return text, charset

@@ -143,17 +143,14 @@ class ServerSentEvents(Framing):
         lines = list(self._DATA_LINE.finditer(text))
         if not lines:
             return Event(None, Frame(self._aside(text).encode(charset, "replace")))
-        payload = "\n".join(line[1] for line in lines)
-        before, after = text[: lines[0].start()], text[lines[-1].end() :]
-        between = [text[line.end() : following.start()] for line, following in pairwise(lines)]
-        others = before + "".join(gap.lstrip("\r\n") for gap in between)
-        head, tail = self._aside(others), self._aside(after)
-        frame = Frame(text.encode(charset), f"{head}data: ", tail, charset=charset)
-        if (head, tail) != (others, after):
-            data_lines = payload.replace("\n", "\ndata: ")
-            frame = frame._replace(raw=(frame.head + data_lines + tail).encode(charset, "replace"))
-        name = self._NAME.search(others + after)
-        return self._event(payload, frame, name[1] if name else "")
+        edges = [0, *(edge for line in lines for edge in line.span()), len(text)]
+        *gaps, tail = (self._aside(text[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True))
+        raw = "".join(gap + line[0] for gap, line in zip(gaps, lines, strict=True)) + tail
+        # An edited payload is written in one place, after the lines that stood within it.
+        head = gaps[0] + "".join(gap.lstrip("\r\n") for gap in gaps[1:])
+        frame = Frame(raw.encode(charset, "replace"), f"{head}data: ", tail, charset=charset)
+        name = self._NAME.search(head + tail)
+        return self._event("\n".join(line[1] for line in lines), frame, name[1] if name else "")
 
     def _aside(self, text: str) -> str:
         kept: list[str] = []

@@ -59,20 +59,26 @@ class Repeats(Generic[T]):
         self._waiting.append(Piece(item, text, len(last)))
         if sum(map(len, self._run)) <= _LONGER_THAN_A_NUMBER or not self._is_likely():
             return []
-        return self._decided(self._has_finding(text) or not self._has_finding("".join(self._run)))
+        is_sure = self._steps >= _BEYOND_DOUBT or self._has_finding(text) or not self._hides_finding()
+        return self._decided(is_repeating=True) if is_sure else []
 
     def decide(self) -> list[Piece[T]]:
         """Settle what is waiting, with no more evidence."""
         if not self._waiting:
             return []
         last = self._run[-1]
-        return self._decided(self._is_likely() and (self._has_finding(last) or TWO_WORDS(last) is not None))
+        reads_well = self._has_finding(last) or (TWO_WORDS(last) is not None and not self._hides_finding())
+        return self._decided(is_repeating=self._is_likely() and reads_well)
+
+    def _hides_finding(self) -> bool:
+        """Whether the texts, taken for pieces, hold a value."""
+        return self._has_finding("".join(self._run))
 
     def _is_likely(self) -> bool:
         first = self._run[0]
         return len(self._run) > 2 or (len(first) >= 4 and not first.isalpha())
 
-    def _decided(self, is_repeating: bool) -> list[Piece[T]]:
+    def _decided(self, *, is_repeating: bool) -> list[Piece[T]]:
         pieces = self._waiting if is_repeating else [piece._replace(repeated=0) for piece in self._waiting]
         self._is_repeating, self._waiting, self._run = is_repeating, [], []
         self._may_begin = False

@@ -109,7 +109,9 @@ class Survey:
     def _note_role(self, node: Node, holder: Any, key: Any, path: Path, indexes: Indexes) -> bool:
         for role in node.roles:
             if role.when is None or role.when(self._sort):
-                self.found.append(Found(role, holder, key, (*path, key), indexes))
+                # An end that is an object has its own index.
+                own = indexes_of(holder[key]) if type(holder[key]) is dict else ()
+                self.found.append(Found(role, holder, key, (*path, key), indexes + own))
                 return True
         return False
 
