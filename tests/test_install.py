@@ -11,6 +11,21 @@ import pytest
 from conftest import DESK, EMAIL, ROOT, free_port, process_on
 
 pytestmark = pytest.mark.heavy
+TRAINING = ("torch==2.13.0", "opacus")
+"""They declare no lowest version."""
+MODEL = """
+import numpy, sklearn.linear_model, torch
+X = numpy.random.default_rng(0).random((400, 4), dtype="float32")
+y = (X[:, 0] > 0.5).astype(int)
+numpy.savez("members.npz", X=X[:200], y=y[:200])
+numpy.savez("others.npz", X=X[200:], y=y[200:])
+model = sklearn.linear_model.LogisticRegression().fit(X[:200], y[:200])
+build = lambda: torch.nn.Linear(4, 2)
+"""
+MODEL_RUN = """
+{version: 1, members: members.npz, non_members: others.npz, model: 'own.py:model', build: 'own.py:build',
+ attacks: [threshold-loss], max_auc: 1, max_tpr: 1, training: {epochs: 1}}
+"""
 
 
 def call(*command, **options):
@@ -33,7 +48,7 @@ def test_an_installed_copy_audits_and_loads_a_plugin(tmp_path, policy, source):
 
 
 def lowest_versions():
-    """Each declared lower bound as a pin. PyTorch's extras have a step of their own."""
+    """Each declared lower bound as a pin."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = (project["optional-dependencies"][name] for name in ("serve", "logs", "model"))
     declared = [*project["dependencies"], *(one for extra in extras for one in extra)]
@@ -44,12 +59,14 @@ def lowest_versions():
 def test_every_command_runs_on_the_lowest_declared_versions(tmp_path):
     venv.create(tmp_path / "env", with_pip=True)
     scripts = tmp_path / "env" / ("Scripts" if sys.platform == "win32" else "bin")
-    call(scripts / "pip", "install", "--prefer-binary", ROOT, *lowest_versions())
+    call(scripts / "pip", "install", "--prefer-binary", ROOT, *lowest_versions(), *TRAINING)
     (tmp_path / "api.yaml").write_text("type: object\nproperties: {colour: {type: string}}")
     (tmp_path / "api.graphql").write_text("type Query { colour: String }")
     (tmp_path / "scores.csv").write_text("member,score\n" + "".join(f"{n % 2},{n}\n" for n in range(40)))
     (tmp_path / "keyed.yaml").write_text("version: 1\nextends: [default]\nfilter: {email: encrypt}")
-    write_model_run(tmp_path, scripts / "python")
+    (tmp_path / "own.py").write_text(MODEL)
+    (tmp_path / "run.yaml").write_text(MODEL_RUN)
+    call(scripts / "python", "own.py", cwd=tmp_path)
 
     def leakguard(*arguments, **options):
         return call(scripts / "leakguard", *arguments, cwd=tmp_path, **options)
@@ -59,13 +76,13 @@ def test_every_command_runs_on_the_lowest_declared_versions(tmp_path):
     assert leakguard("filter", "-p", "keyed.yaml", input=EMAIL, env=keyed).startswith("[EMAIL_e1_")
     log = DESK / "run1.jsonl"
     for command in (
-        *(("audit", log, "--format", sort) for sort in ("text", "json", "html", "markdown")),
+        *(("audit", log, "-p", "default", "--format", sort) for sort in ("text", "json", "html", "markdown")),
         ("drill", log),
         ("lint", "api.yaml", "api.graphql", "--format", "sarif"),
         *(("policy", *words) for words in (("check", "default"), ("show", "default"), ("schema",))),
         ("model", "scores", "scores.csv"),
         ("model", "audit", "run.yaml"),
-        ("model", "train", "--help"),
+        ("model", "train", "run.yaml"),
         *((name, "--help") for name in ("filter", "audit", "drill", "lint", "proxy", "key", "model", "policy")),
         ("--help",),
     ):
