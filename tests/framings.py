@@ -1,5 +1,6 @@
 """Writes a list of payloads in each framing, sends it through the guard, and reads it back."""
 
+import ast
 import base64
 import json
 from collections.abc import Callable
@@ -73,6 +74,15 @@ OF_ANY_JSON = {
     ),
 }
 OF_OBJECTS = OF_ANY_JSON | {
+    "sse-twice": Framing(p.SSE, each("data: data: {}\ndata: \ndata: \n\n"), after("data: data: ")),
+    "encoded-twice": Framing(
+        p.SSE, lambda payloads: SSE.write(map(json.dumps, payloads)), lambda body: list(map(json.loads, SSE.read(body)))
+    ),
+    "repr": Framing(
+        p.SSE,
+        lambda payloads: "".join(f"data: {one}\n\n" for one in payloads).encode(),
+        lambda body: [ast.literal_eval(event[6:]) for event in body.decode().split("\n\n") if event],
+    ),
     "unseparated": Framing("text/plain", each("{}"), one_after_another),
     "indented": Framing(
         p.NDJSON,

@@ -1,4 +1,4 @@
-"""What a body is, whatever its headers say, and what its headers may hold. Through the transport, from a real server."""
+"""What a body is, whatever its headers say, and what its headers may hold. Through the transport."""
 
 import gzip
 import json

@@ -219,6 +219,8 @@ ONE_TEXT = {
         lambda x, n: [{"jsonrpc": "2.0", "method": "notifications/progress", "params": {"progress": n, "message": x}}],
         ("params", "message"),
     ),
+    "numbered": (lambda x, n: [{"index": n, "token": x}], ("token",)),
+    "numbered-choices": (lambda x, n: [p.chunk({"content": x}, index=n)], CONTENT),
     "stages": (lambda x, n: [{"type": ("answer_start", "answer_delta")[n > 0], "text": x}], ("text",)),
     "many-events-between": (lambda x, n: [{"text": x}, *({"note": f"step {m} ."} for m in range(40))], ("text",)),
     "many-pings-between": (lambda x, n: [{"v": x}, *[{"type": "ping"}] * 400], ("v",)),
@@ -235,6 +237,18 @@ def test_only_its_true_end_closes_a_text(guard, name):
     assert joined(f.SSE.through(guard, events(PIECES))[0], *path) == FILTERED
     clean = events(["Not", "hing to s", "ee."])
     assert f.SSE.through(guard, clean)[0] == clean
+
+
+def test_texts_that_take_turns_are_told_apart_by_their_index(guard):
+    events = [{"index": index, "token": piece} for piece in PIECES for index in range(3)]
+    assert [joined(through(guard, events)[index::3], "token") for index in range(3)] == [FILTERED] * 3
+
+
+def test_a_tools_allowance_ends_with_its_call(policy):
+    guard = Guard(policy("allow: [{tool: send, classes: [contact], reason: r}]"))
+    calls = [{"index": 0, **p.call(tool, json.dumps({"to": EMAIL}))} for tool in ("send", "log")]
+    output = through(guard, [p.chunk({"tool_calls": [call]}, finish="tool_calls") for call in calls])
+    assert [EMAIL in str(event) for event in output] == [True, False]
 
 
 def test_a_status_between_two_tokens_is_no_part_of_their_text(guard):

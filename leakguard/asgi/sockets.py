@@ -1,6 +1,7 @@
 """One WebSocket, whose messages are read as one stream."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -58,10 +59,14 @@ class Socket:
             kept = fail_closed(filtered, as_text(message["headers"]), self._ledger.filter_aside)
             message = message if is_shadow else {**message, "headers": as_bytes(kept)}
         elif message["type"] == "websocket.close" and not is_shadow:
-            await self._deliver(self._stream.aclose)
+            await self._deliver(self._end)
             message = {**message, "reason": self._reason(message.get("reason") or "")}
         if is_shadow or not self._stream.error:
             await self._send(message)
+
+    async def _end(self) -> Payloads:
+        """An application that ends in good order has not been cut off."""
+        return [*await self._stream.aflush(), *await self._stream.aclose()]
 
     def _reason(self, text: str) -> str:
         try:
@@ -103,7 +108,7 @@ class Socket:
 
     async def finish(self) -> None:
         self._stop_timer()
-        await self._deliver_if_open(self._stream.aclose)
+        await self._deliver_if_open(self._stream.aclose if sys.exception() else self._end)
         stream, gate = self._stream, self._gate
         signs = await stream.pacer.run(LIGHT + 1, gate.record, self._context, b"", stream.result, stream.error)
         gate.alert(signs, self._context)

@@ -10,7 +10,10 @@ _ID = re.compile(r"(?=[^A-Za-z]*[A-Za-z])[A-Za-z0-9_.:/-]{1,200}").fullmatch
 _BLOB = re.compile(r"(?=[^A-Za-z]*[A-Za-z])[A-Za-z0-9+/_=.-]++").fullmatch
 _DATA_URL = re.compile(r"data:[\w/+.-]+;base64,")
 # The parameters of Azure's, Amazon's and Google's signed URLs.
-_SIGNING = r"(?i:s[a-z]{1,4}|rsc[a-z]|x-(?:amz|goog)-[a-z-]+|expires|signature|policy|key-pair-id|awsaccesskeyid)"
+_SIGNING = (
+    r"(?i:s[eiprstv]|sig|spr|srt|sk(?:oid|tid|[estv])|rsc[a-z]"
+    r"|x-(?:amz|goog)-[a-z-]+|expires|signature|policy|key-pair-id|awsaccesskeyid)"
+)
 _SIGNED_URL = re.compile(rf"https?://[\w.:/-]+\?(?:{_SIGNING}=[\w.:/+=~,;-]*+(?:&|\Z))++").fullmatch
 _NUMBERS = frozenset({int, float})
 # Above any count, or time in milliseconds, and below a card number.

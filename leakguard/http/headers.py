@@ -26,7 +26,7 @@ _ADDRESS = re.compile(r"@|%40").search
 _NEEDED_IN_URL = re.compile(
     r"((?i:\bhttps?://[\w.-]++(?::\d+)?(?=[/?#>\s]|\Z)"
     r"|(?<=[?&#])(?:x-(?:amz|goog)-credential|googleaccessid)=[^&#>\s]*+"
-    r"|(?<=[?&#])(?:sig|signature|se|st|sk[a-z]+|x-(?:amz|goog)-[a-z-]+|awsaccesskeyid|key-pair-id|policy|expires"
+    r"|(?<=[?&#])(?:sig|signature|se|st|sk(?:oid|tid|[tesv])|x-(?:amz|goog)-[a-z-]+|awsaccesskeyid|key-pair-id|policy|expires"
     r"|code|code_challenge|client_id|state|nonce|ticket|saml(?:request|response)|relaystate|upload_?id|session_?id"
     r"|[a-z_-]*(?:token|cursor))=(?:(?!%40)[\w.~%+/=:-])*+(?=[&#>\s]|\Z)))"
 )

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from leakguard.context import Context
+from leakguard.context import NO_CONTEXT, Context
 from leakguard.errors import Blocked, Withheld, fail_closed
 from leakguard.guard import Guard
 from leakguard.http import headers as header_filter
@@ -52,7 +52,7 @@ class Reply:
     ) -> None:
         """`relink` changes the links in a whole body, once it is filtered."""
         self._guard, self._given, self._relink = guard, head, relink
-        self._ledger = guard.ledger(context)
+        self._context, self._ledger = context, guard.ledger(NO_CONTEXT)
         self._headers = {name.lower(): value for name, value in head.headers}
         self._content_type = self._headers.get("content-type", "application/octet-stream")
         self._type, self._charset = media_type(self._content_type)
@@ -122,6 +122,9 @@ class Reply:
         return event
 
     def _begin(self, data: bytes, last: bool) -> bytes:
+        if self._context is not NO_CONTEXT:
+            # Only now, so that a context that cannot be read withholds the response like any other failure.
+            self._ledger = self._guard.ledger(self._context)
         if self._given.status == 101:
             raise Withheld("what follows a switch of protocols, such as a WebSocket, cannot be guarded here")
         if not self._has_body:

@@ -37,7 +37,7 @@ class Links:
                 value = _IN_LINK_HEADER.sub(lambda link: f"<{self._own(link[1]) or link[1]}>", value)
             elif name == "set-cookie":
                 value = _COOKIE_PLACE.sub("", value) + "; Path=/"
-            elif _ONE_LINK(name):
+            elif name == "location" or (_ONE_LINK(name) and "/" in value):
                 own = self._own(value)
                 # A client follows these by itself: a redirect at once, and the others to poll for a result.
                 if name.endswith(("location", "operation")) and (own is None or 300 <= status < 400):
@@ -69,7 +69,7 @@ class Links:
         """The link through the proxy; None if it leads anywhere but below the upstream."""
         upstream = self._upstream
         try:
-            parts = urlsplit(urljoin(self._target, link) if "/" in link or "?" in link else "")
+            parts = urlsplit(urljoin(self._target, link))
             ports = {url.port or _DEFAULT_PORTS.get(url.scheme) for url in (parts, upstream)}
         except ValueError:
             return None

@@ -14,6 +14,8 @@ from leakguard.stream.echoes import Blocks, Echoes
 from leakguard.stream.event import Event
 from leakguard.stream.layout import Layout, Sort, carrier_for, located
 from leakguard.stream.ledger import Ledger
+from leakguard.stream.numbering import Numbering, Surveyed
+from leakguard.stream.survey import Survey
 from leakguard.stream.texts import Texts
 
 # How many events with other text wait behind a text that has gone quiet. The likelier it is to have stopped
@@ -26,7 +28,8 @@ _LONGEST_QUEUE = 4096
 class EventFilter:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._texts = Texts(ledger)
+        self._formats = ledger.redactor.scanner.formats
+        self._numbering, self._texts = Numbering(), Texts(ledger)
         self._echoes, self._blocks = Echoes(ledger, self._texts), Blocks()
         self.error_layout: Layout | None = None
         """Of the last event whose provider has an error event."""
@@ -37,26 +40,30 @@ class EventFilter:
     @property
     def backlog(self) -> int:
         """Most of a waiting event's bytes are protocol, which costs little."""
-        return self._queued_size // 4 + 32 * len(self._queue)
+        return self._queued_size // 4 + 32 * (len(self._queue) + len(self._numbering.waiting))
 
     def feed(self, event: Event) -> list[Event]:
-        if event.data is not None:
-            self._texts.read(event)
-            if event.layout and event.layout.error:
-                self.error_layout = event.layout
-        if event.is_last:
-            self._texts.end_all()
-        if self._parked:
-            self._unpark(event)
-        self._queue.append(event)
         self._queued_size += event.size
+        self._enqueue(self._numbering.take(event, Survey(event.data, self._formats)))
         ready = [] if self._ledger.is_uniform else self._ready()
         if len(self._queue) > limits.MAX_HELD_EVENTS or self._queued_size > 2 * limits.MAX_EVENT_BYTES:
             raise Withheld("a stream would have to hold too many events to be sure of them")
         return ready
 
+    def _enqueue(self, surveyed: list[Surveyed]) -> None:
+        for event, survey in surveyed:
+            self._texts.read(event, survey)
+            if event.layout and event.layout.error:
+                self.error_layout = event.layout
+            if event.is_last:
+                self._texts.end_all()
+            if self._parked:
+                self._unpark(event)
+            self._queue.append(event)
+
     def pause(self, *, only_words: bool = False) -> list[Event]:
         """For a source that has gone quiet. With `only_words`, what may be the start of a value is still held."""
+        self._enqueue(self._numbering.decide())
         for channel in list(self._texts.open.values()):
             is_unfinished = channel.role.is_declared and not channel.may_have_ended
             if not only_words or (not is_unfinished and (channel.window.holds_only_words() or channel.holds_value())):
@@ -66,6 +73,7 @@ class EventFilter:
         return self._drain()
 
     def close(self) -> list[Event]:
+        self._enqueue(self._numbering.decide())
         self._texts.end_all(is_cut_off=not self._ledger.is_uniform)
         return self._drain()
 

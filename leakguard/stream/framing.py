@@ -136,7 +136,7 @@ class ServerSentEvents(Framing):
     def _event(self, payload: str, frame: Frame, name: str) -> Event:
         if payload == self._END or (name == "endpoint" and self._ENDPOINT(payload)):
             return Event(None, frame, is_last=payload == self._END)
-        return event_from(payload, frame, name)
+        return labelled_event_from(payload, frame, name)
 
     def _unusual(self, text: str, charset: str) -> Event:
         """With comments, ids or several lines of data. Every other line is filtered where it stands."""

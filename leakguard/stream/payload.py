@@ -1,22 +1,28 @@
 """What one event, line or message holds: JSON, a JSON string, or bare text."""
 
+import ast
 import json
 import re
+from contextlib import suppress
 from enum import Enum
 from typing import Any, NamedTuple
 
 from leakguard.scan import jsontext
+from leakguard.scan.objects import plain
 from leakguard.stream.event import Event
 from leakguard.stream.survey import BARE
 
 # Vercel's `0:`, Socket.IO's `42`, a JSON text sequence's separator, and an SSE line sent without its framing.
 _LABELLED = re.compile(r'(?P<name>[0-9a-z]):(?=["{\[])|\d{1,3}(?=\[")|\x1e|data: ?(?=["{\[])')
+_LONGEST_REPR = 1 << 14
 _BLANK = "\ufeff \t\r\n"
 
 
 class Form(Enum):
     JSON = "an object or an array"
     STRING = "a JSON string"
+    QUOTED_JSON = "an object that was encoded twice"
+    REPR = "a dict that was printed by Python"
     TEXT = "bare text"
 
 
@@ -28,38 +34,49 @@ class Frame(NamedTuple):
     tail: str = ""
     form: Form = Form.JSON
     charset: str = "utf-8"
+    label: str = ""
+    padding: str = ""
 
 
 def event_from(text: str, frame: Frame, name: str = "") -> Event:
     """Anything but an object or array is put under a key, so that it too has a window."""
     size, source = len(frame.raw), text.strip(_BLANK)
     data, repeats_a_key = _parsed(source)
+    if type(data) is str and data.startswith("{") and (inner := _parsed(data))[0]:
+        return Event(inner[0], frame._replace(form=Form.QUOTED_JSON), size, data, name, is_changed=inner[1])
     if type(data) is str:
         return Event({BARE: data}, frame._replace(form=Form.STRING), size, name=name)
-    if data is None:
-        return Event({BARE: text}, frame._replace(form=Form.TEXT), size, name=name)
-    # Passing its bytes on would pass the member that parsing hid.
-    return Event(data, frame, size, source, name, is_changed=repeats_a_key)
+    if data is not None:
+        # Passing its bytes on would pass the member that parsing hid.
+        return Event(data, frame, size, source, name, is_changed=repeats_a_key)
+    if source.startswith("{'") and (data := _evaluated(source)):
+        return Event(data, frame._replace(form=Form.REPR), size, name=name)
+    return Event({BARE: text}, frame._replace(form=Form.TEXT), size, name=name)
 
 
-def labelled_event_from(text: str, frame: Frame) -> Event:
-    """For a line or a message, whose JSON may follow a short label."""
+def labelled_event_from(text: str, frame: Frame, name: str = "") -> Event:
+    """For a payload whose JSON may follow a short label."""
     if label := _LABELLED.match(text):
         payload = text[label.end() :].rstrip()
-        around = frame._replace(head=frame.head + label[0], tail=text[label.end() + len(payload) :] + frame.tail)
-        event = event_from(payload, around, label["name"] or "")
+        around = frame._replace(label=label[0], padding=text[label.end() + len(payload) :])
+        event = event_from(payload, around, label["name"] or name)
         if event.frame.form is not Form.TEXT:
             return event
-    return event_from(text, frame)
+    return event_from(text, frame, name)
 
 
 def written(event: Event) -> str:
     """The payload of a changed event."""
-    form = event.frame.form
-    if form is Form.JSON:
-        return dumped(event.data) if event.source is None else event.source
-    text = str(event.data.get(BARE, ""))
-    return text if form is Form.TEXT else dumped(text)
+    frame: Frame = event.frame
+    if frame.form is Form.REPR:
+        text = repr(plain(event.data))
+    elif frame.form in (Form.TEXT, Form.STRING):
+        text = str(event.data.get(BARE, ""))
+    else:
+        text = dumped(event.data) if event.source is None else event.source
+    if frame.form in (Form.STRING, Form.QUOTED_JSON):
+        text = json.dumps(text, ensure_ascii=frame.raw.isascii())
+    return frame.label + text + frame.padding
 
 
 def dumped(data: Any) -> str:
@@ -78,3 +95,13 @@ def _parsed(text: str) -> tuple[Any, bool]:
             return value, type(value) is not str
     except (ValueError, RecursionError):
         return None, False
+
+
+def _evaluated(text: str) -> dict[str, Any] | None:
+    """A dict of JSON's types as Python prints it, and only if that is all that the text holds."""
+    if len(text) > _LONGEST_REPR:
+        return None
+    with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        data = json.loads(json.dumps(ast.literal_eval(text)))
+        return data if type(data) is dict and repr(data) == text else None
+    return None

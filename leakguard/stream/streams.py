@@ -214,7 +214,7 @@ def _message(event: Event) -> str | bytes:
     original: str | bytes = frame.raw
     if not event.is_changed:
         return original
-    text = frame.head + written(event) + frame.tail
+    text = written(event)
     return text if isinstance(original, str) else text.encode(errors="replace")
 
 

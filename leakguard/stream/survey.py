@@ -55,7 +55,7 @@ class Survey:
         """The object that `layout` describes."""
         self.is_record = type(data) is dict and _is_batch_row(data)
         """Whether the event is, or holds, a whole body, whose strings go on in no other event."""
-        if not self.is_record:
+        if data is not None and not self.is_record:
             self._open(data, (), ())
 
     def _open(self, value: Any, path: Path, indexes: Indexes) -> None:

@@ -31,7 +31,6 @@ class Key(NamedTuple):
 class Texts:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._formats = ledger.redactor.scanner.formats
         self.open: dict[Key, Channel] = {}
         self.ended: list[Channel] = []
         """Those whose output is yet to be counted."""
@@ -50,9 +49,8 @@ class Texts:
         answer = self._answers.get(outer_index(indexes))
         return answer or (next(reversed(self._answers.values()), None) if or_latest else None)
 
-    def read(self, event: Event) -> None:
+    def read(self, event: Event, survey: Survey) -> None:
         """Hand each piece of the event to its text."""
-        survey = Survey(event.data, self._formats)
         event.layout, event.body, found = survey.layout, survey.body, survey.found
         if len(found) > 1:
             found.sort(key=_sort)
@@ -94,8 +92,7 @@ class Texts:
         elif sort is Sort.SO_FAR or sort is Sort.BLOCK_INDEX:
             event.later.append(place)
         elif sort is Sort.TOOL_NAME:
-            if type(value) is str and len(self._tools) < limits.MAX_WINDOWS:
-                self._tools[place.indexes] = value
+            self._note_tool(place.indexes, str(value))
         elif sort is Sort.AUDIO:
             transcript = self._channel(event, place)
             transcript.has_audio, transcript.may_have_ended = True, False
@@ -104,6 +101,15 @@ class Texts:
             self._end_texts(event, place)
         else:
             self._note_likely_end(event, place)
+
+    def _note_tool(self, call: Indexes, name: str) -> None:
+        if self._tools.get(call, name) != name:
+            # Another response has begun, and what one tool may receive the next may not.
+            for key in [key for key, channel in self.open.items() if channel.role.is_arguments]:
+                if _call_of(key.indexes) == call:
+                    self.end(key)
+        if call in self._tools or len(self._tools) < limits.MAX_WINDOWS:
+            self._tools[call] = name
 
     def _note_file(self, event: Event, place: Found) -> None:
         """Base64 has no word's end to wait for. It is a piece only where a text is waiting for one."""
@@ -169,8 +175,7 @@ class Texts:
         if not place.role.is_arguments:
             return Place(place.role.whole)
         named = [step for name, path in place.indexes if name == "jsonPath" for step in str(path).split(".")[1:]]
-        call = tuple(index for index in place.indexes if index[0] != "jsonPath")
-        return Place((*place.role.whole, *named), self._tools.get(call))
+        return Place((*place.role.whole, *named), self._tools.get(_call_of(place.indexes)))
 
     def _meant(self, event: Event, place: Found | None) -> list[tuple[Key, Channel]]:
         """The texts that an end or a signature speaks of: its own provider's, in its own choice or block."""
@@ -247,6 +252,10 @@ class Texts:
             channel.pause()
         elif channel.may_have_ended:
             self.end(next(key for key, other in self.open.items() if other is channel))
+
+
+def _call_of(indexes: Indexes) -> Indexes:
+    return tuple(index for index in indexes if index[0] != "jsonPath")
 
 
 def _sort(place: Found) -> int:

@@ -51,7 +51,7 @@ class LeakguardMiddleware(Middleware):
     async def _tool_result(self, result: ToolResult) -> ToolResult:
         if isinstance(result, InputRequiredToolResult):
             return InputRequiredToolResult(await filtered(self._guard, result.input_required))
-        structured = {} if result.structured_content is None else result.structured_content
+        structured: Any = {} if result.structured_content is None else result.structured_content
         parts = {"content": result.content, "structured_content": structured, "meta": result.meta}
         output = await filtered(self._guard, parts)
         structured = None if result.structured_content is None else output.get("structured_content")
