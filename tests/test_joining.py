@@ -306,6 +306,12 @@ def test_a_stream_that_repeats_all_its_text_lets_no_half_value_out(guard, name):
     check()
 
 
+def test_a_repeat_of_what_was_edited_as_a_record_is_read_again(guard):
+    texts = [f"Write to {EMAIL} ", f"Write to {EMAIL} today."]
+    events = [p.gemini({"text": text}, finishReason="STOP") | {"responseId": "r"} for text in texts]
+    assert through(guard, events) == [guard.filter(event).output for event in events]
+
+
 def test_an_agents_stream_holds_plain_text(guard):
     def agent(pieces):
         stream = guard.wire_stream(p.AWS)

@@ -69,6 +69,8 @@ class Channel:
         """The index of its choice or block."""
         self.is_signed = self.has_audio = self.is_edited = self.has_ended = False
         self.may_have_ended = False
+        self.has_unchecked = False
+        """Whether a value went round the window, to be edited in its own event. What repeats it must be read again."""
         self.gives_way = False
         """Whether it has ended if another text comes next."""
         self.pieces_in_block = self.last_heard = 0
@@ -137,6 +139,7 @@ class Channel:
         if not slot.is_edited:
             self._count_leftover(before, text[:end][: start + _REACH], is_after=False)
         slot.output.append(text[start:end])
+        self.has_unchecked = True
         self._remember(text[start:end], None)
         self._fed_size += end - start
         self._to_window(slot, text[end:])

@@ -21,7 +21,8 @@ class Echoes:
         for place in event.later:
             answer = self._texts.answer(place.indexes)
             if place.role.sort is Sort.SO_FAR and answer and type(place.holder[place.key]) is str:
-                event.rewrite(place.holder, place.key, Checked("".join(answer.sent)))
+                text = "".join(answer.sent)
+                event.rewrite(place.holder, place.key, text if answer.has_unchecked else Checked(text))
         for place, transcript in event.sounds:
             if type(sound := place.holder[place.key]) is str:
                 event.rewrite(place.holder, place.key, Checked("" if transcript.is_edited else sound))

@@ -175,7 +175,8 @@ class EventFilter:
                 event.rewrite(slot.holder, slot.key, text)
                 continue
             event.source = None
-            if slot.channel.role.is_declared or slot.files:
+            repeats_unchecked = slot.channel.has_unchecked and slot.prefix is not Prefix.NOTHING
+            if (slot.channel.role.is_declared or slot.files) and not repeats_unchecked:
                 event.rewrite(slot.holder, slot.key, Checked(text))
                 slot.channel.outgoing.add(new)
             else:
