@@ -78,6 +78,11 @@ OF_OBJECTS = OF_ANY_JSON | {
     "encoded-twice": Framing(
         p.SSE, lambda payloads: SSE.write(map(json.dumps, payloads)), lambda body: list(map(json.loads, SSE.read(body)))
     ),
+    "enveloped": Framing(
+        p.SSE,
+        lambda payloads: SSE.write({"event": "chunk", "data": json.dumps(one)} for one in payloads),
+        lambda body: [json.loads(event["data"]) for event in SSE.read(body)],
+    ),
     "repr": Framing(
         p.SSE,
         lambda payloads: "".join(f"data: {one}\n\n" for one in payloads).encode(),

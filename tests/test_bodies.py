@@ -102,6 +102,14 @@ def test_codings(served, sent, coding, compress):
         assert served(sent(body), "application/json", headers={"content-encoding": coding}).json() == [expected]
 
 
+def test_odd_bodies_that_are_still_text(served, sent):
+    damaged = "card 4111\xa01111\xa01111\xa01111, josé@fen.org ".encode() + b"\xff"
+    assert served(sent(damaged)).content == b"card [CARD], [EMAIL] \xff"
+    assert served(sent("请写信".encode("utf-16-le")), "text/plain; charset=utf-16-le").text == "请写信"
+    padded = gzip.compress(TEXT.encode()) + bytes(9)
+    assert served(sent(padded), headers={"content-encoding": "gzip"}).text == FILTERED
+
+
 def test_a_damaged_coding_is_named(served):
     reply = served(b"plain", headers={"content-encoding": "gzip"})
     assert (reply.status_code, "Content-Encoding" in reply.text) == (424, True)
@@ -115,6 +123,8 @@ def test_a_damaged_coding_is_named(served):
         ("location", f"/cb?state={EMAIL}", "/cb?state=[EMAIL]"),
         ("link", f"</u/{EMAIL}>; rel=author", "</u/[EMAIL]>; rel=author"),
         ("content-disposition", f'attachment; filename="for {EMAIL}"', 'attachment; filename="for [EMAIL]"'),
+        ("content-disposition", "inline; filename*=UTF-8''ann%40fen.org", "inline; filename*=UTF-8''[EMAIL]"),
+        ("www-authenticate", 'Bearer error="4111 1111 1111 1111"', 'Bearer error="[CARD]"'),
         ("X-Customer-Name", "Inés Varga", "[NAME]"),
         ("x-note", "café 415-555-0142", "café [PHONE]"),
         ("x-debug", "ghp_" + "0" * 36, "[KEY]"),

@@ -74,6 +74,12 @@ def test_other_second_copies(filtered):
     assert filtered(ollama("Hello", context=[1, 2]))["context"] == [1, 2]
     audio = filtered(chat(audio={"id": "a1", "data": PICTURE, "transcript": TEXT}))["choices"][0]["message"]["audio"]
     assert audio == {"id": "a1", "data": "", "transcript": FILTERED}
+    assert filtered({"generated_text": TEXT, "details": {"tokens": [{"id": 7, "text": "ines"}]}})["details"] == {
+        "tokens": []
+    }
+    assert (
+        filtered({"content": TEXT, "completion_probabilities": [{"token": "ines"}]})["completion_probabilities"] == []
+    )
     entities = {"sensitiveInformationPolicy": {"piiEntities": [{"match": "Ekwall", "type": "NAME"}]}}
     trace = {"guardrail": {"modelOutput": ['{"text": "Hi Ekwall"}'], "outputAssessments": {"g": [entities]}}}
     assert "Ekwall" not in str(filtered(bedrock({"text": "Hi {NAME}"}) | {"trace": trace}))
@@ -150,6 +156,7 @@ OPAQUE = "Zq7Lm2Vt9Rk4Xw8Nb3Hc6Jd1Fs5Gy0Pa"
             "created": 1,
             "data": [{"url": f"https://images.test/a.png?sp=r&se=2027-01-04T10%3A00Z&sig={value}"}],
         },
+        lambda value: {"files": [], "next_page_token": f"eyJhbGciOiJub25lIn0.{value}.bm9uZQ"},
         lambda value: {"object": "realtime.session", "client_secret": {"value": value, "expires_at": 1798905600}},
     ],
 )
@@ -193,6 +200,8 @@ def test_files_are_unread_and_the_policy_says_whether_they_pass(guard, policy):
         Guard(policy("pass_unread: none")).filter(body)
     text_file = gemini({"inlineData": {"mimeType": "text/plain", "data": base64.b64encode(TEXT.encode()).decode()}})
     assert places(guard.filter(text_file).removed) == [("email", "$.candidates[0].content.parts[0].inlineData.data")]
+    resource = {"contents": [{"blob": base64.b64encode(TEXT.encode()).decode()}]}
+    assert base64.b64decode(guard.filter(resource).output["contents"][0]["blob"], validate=True) == b"[EMAIL]"
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,9 @@ OPAQUE = "Zq7Lm2Vt9Rk4Xw8Nb3Hc6Jd1Fs5Gy0Pa"
 
 
 def provider(request):
+    if "/batches/" in request.path:
+        batch = {"type": "message_batch", "results_url": f"http://{request.headers['host']}{request.path}/results"}
+        return 200, {"content-type": "application/json"}, json.dumps(batch).encode()
     asked = json.loads(request.body)
     if request.path.endswith("/messages"):
         if asked.get("stream"):
@@ -36,7 +39,7 @@ def provider(request):
     if asked.get("stream"):
         return 200, {"content-type": p.SSE}, [p.chat_stream("", ARGUMENTS) if calls else p.chat_stream(TEXT)]
     body = p.chat(content=None, tool_calls=[p.call("send", ARGUMENTS)]) if calls else p.chat(content=TEXT)
-    return 200, {"content-type": "application/json"}, json.dumps(body).encode()
+    return 200, {"content-type": "application/json", "x-user": EMAIL}, json.dumps(body).encode()
 
 
 @pytest.fixture(scope="module")
@@ -295,5 +298,8 @@ def test_litellm(upstream, tmp_path):
         assert client.post(passed_through, json=claude).json()["content"][1]["text"] == FILTERED
         events = p.sse_events(client.post(passed_through, json=claude | {"stream": True}).content)
         assert "".join(event.get("delta", {}).get("text", "") for event in events) == FILTERED
+        batch = f"{passed_through}/batches/b1"
+        assert client.get(batch).json()["results_url"] == f"{batch}/results"
+        assert client.post("chat/completions", json=ask).headers["llm_provider-x-user"] == "[EMAIL]"
         failure = client.post("chat/completions", json=ask | {"messages": [{"role": "user", "content": "fail"}]})
         assert (failure.status_code, FILTERED in failure.text, "varga" in failure.text) == (400, True, False)

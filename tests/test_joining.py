@@ -306,6 +306,45 @@ def test_a_stream_that_repeats_all_its_text_lets_no_half_value_out(guard, name):
     check()
 
 
+@pytest.mark.parametrize("key", ["text", "view"])
+@pytest.mark.parametrize("template", ["{}▌", "<p>{}</p>", '{{"note": "{}"}}'])
+def test_a_repeated_text_may_have_an_ending(guard, key, template):
+    @settings(max_examples=60)
+    @given(SPLIT.map("".join), st.integers(1, 6))
+    def check(text, size):
+        head, ending = template.format("\0").split("\0")
+        events = through(guard, [{key: template.format(so_far)} for so_far in accumulate(p.pieces(text, size))])
+        filtered = head + guard.filter(text).output
+        assert events[-1][key] == filtered + ending
+        assert [one for one in events if not filtered.startswith(one[key].removesuffix(ending).rstrip())] == []
+
+    check()
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda text, n: [p.chunk({"content": text}, index=n)],
+        lambda text, n: [{"index": n, "text": text}],
+        lambda text, n: [{"messages": [{"role": "user", "content": "Who"}, {"role": "assistant", "content": text}]}],
+        lambda text, n: [{"role": "user", "content": "Who"}, {"role": "assistant", "content": text}],
+        lambda text, n: [{"text": text, "usage": {"type": "duration", "seconds": 3}}],
+    ],
+)
+def test_rows_that_have_a_pieces_key_and_show_that_they_are_whole(guard, build):
+    rows = [row for n, text in enumerate(["support", EMAIL, "sales"]) for row in build(text, n)]
+    assert f.SSE.through(guard, rows)[0] == [guard.filter(row).output for row in rows]
+
+
+def test_pydantic_ais_events_begin_a_text_under_another_key(guard):
+    events = [{"index": 0, "event_kind": "part_start", "part": {"content": "Write to ines.varga"}}]
+    events += [{"index": 0, "event_kind": "part_delta", "delta": {"content_delta": piece}} for piece in PIECES[2:]]
+    output = through(guard, [*events, {"index": 0, "event_kind": "part_end", "part": {"content": TEXT}}])
+    assert (output[0]["part"]["content"] + joined(output, "delta", "content_delta"), output[-1]["part"]["content"]) == (
+        FILTERED,
+    ) * 2
+
+
 def test_a_repeat_of_what_was_edited_as_a_record_is_read_again(guard):
     texts = [f"Write to {EMAIL} ", f"Write to {EMAIL} today."]
     events = [p.gemini({"text": text}, finishReason="STOP") | {"responseId": "r"} for text in texts]

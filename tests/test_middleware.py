@@ -175,6 +175,22 @@ def test_fastapis_own_error_pages_are_guarded(guard, how):
     assert (TEXT in excluded.text, len(handled)) == (True, 0 if how == "debug" else 2)
 
 
+def test_an_event_that_its_application_waits_on_is_not_held_for_ever(guard):
+    app, question, is_answered = fastapi.FastAPI(), b'data: {"message": "Approve the refund"}\n\n', threading.Event()
+
+    def ask():
+        yield question
+        while not is_answered.wait(0.2):
+            yield b": ping\n\n"
+
+    app.get("/")(lambda: fastapi.responses.StreamingResponse(ask(), media_type=p.SSE))
+    with asgi_server(asgi.GuardMiddleware(app, guard)) as url, httpx.stream("GET", url, timeout=30) as reply:
+        try:
+            assert next(reply.iter_bytes()).startswith(question)
+        finally:
+            is_answered.set()
+
+
 def test_flasks_debugger_is_shown_no_value(guard):
     app = flask.Flask(__name__)
     app.debug, app.wsgi_app = True, wsgi.GuardMiddleware(app.wsgi_app, guard)

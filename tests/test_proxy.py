@@ -68,7 +68,7 @@ def provider(request):
         batch = {"type": "message_batch", "results_url": f"{host}{request.path}/results"}
         return 200, JSON | {"content-encoding": "gzip"}, gzip.compress(json.dumps(batch).encode())
     if request.path.startswith("/v1beta/key"):
-        return 200, JSON, json.dumps([request.path, request.headers["x-goog-api-key"]]).encode()
+        return 200, JSON, json.dumps([request.path, "I got " + request.headers["x-goog-api-key"]]).encode()
     if request.path.endswith("/converse") and request.headers["authorization"] == "Bearer test":
         return 200, JSON, json.dumps(p.bedrock({"text": TEXT})).encode()
     if request.path in special:
@@ -248,10 +248,10 @@ def test_keys_reload_and_shutdown(upstream, policy, tmp_path):
     keys, log, rules = tmp_path / "keys.json", tmp_path / "log", policy("filter: {email: redact}")
     key = run("key", "--caller", "shop", "--file", keys).stdout.strip()
     assert key not in keys.read_text()
-    options = {"env": {"LEAKGUARD_UPSTREAM_KEY": "for-upstream"}}
+    options = {"env": {"LEAKGUARD_UPSTREAM_KEY": "the-one-for-upstream"}}
     with log.open("w") as file, proxy_to(upstream, "--keys", keys, "-p", rules, log=file, **options) as client:
         assert [client.get(path).status_code for path in ("busy", "metrics", "health")] == [401, 401, 200]
-        assert client.get(f"v1beta/key?alt=sse&key={key}").json() == ["/v1beta/key?alt=sse", "for-upstream"]
+        assert client.get(f"v1beta/key?alt=sse&key={key}").json() == ["/v1beta/key?alt=sse", "I got [KEY]"]
         client.headers["authorization"] = f"Bearer {key}"
         assert "set-cookie" not in client.get("job").headers
         assert client.get(f"key?key={key}&alt=sse").json() == ["/key?alt=sse", True]

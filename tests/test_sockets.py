@@ -51,6 +51,7 @@ def test_records_are_not_joined(guard):
     [
         (str, str),
         (json.dumps, json.loads),
+        (lambda piece: json.dumps({"item": piece}) + "\x1e", lambda message: json.loads(message[:-1])["item"]),
         (lambda piece: json.dumps({"delta": piece}).encode(), lambda message: json.loads(message.decode())["delta"]),
         (lambda piece: "42" + json.dumps(["say", {"text": piece}]), lambda message: json.loads(message[2:])[1]["text"]),
         (lambda piece: f"data: {json.dumps({'v': piece})}\n\n", lambda message: json.loads(message[6:])["v"]),

@@ -1,6 +1,6 @@
 """Middleware for FastAPI, Starlette, Django and any other ASGI application."""
 
-from leakguard.asgi.messages import CONTEXT_KEY
+from leakguard.asgi.messages import CONTEXT_KEY, RELINK_KEY
 from leakguard.asgi.middleware import GuardMiddleware
 
-__all__ = ["CONTEXT_KEY", "GuardMiddleware"]
+__all__ = ["CONTEXT_KEY", "RELINK_KEY", "GuardMiddleware"]

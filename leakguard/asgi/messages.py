@@ -14,8 +14,8 @@ CONTEXT_KEY = "leakguard.context"
 """Where the scope has the request's `Context`. An application that learns more may replace it before it responds."""
 FAILURE = "leakguard.failure"
 """The type of a message by which the proxy says that its upstream has broken off."""
-RELINK = "leakguard.relink"
-"""The key of a response's start under which the proxy gives the `Reply` its `relink`."""
+RELINK_KEY = "leakguard.relink"
+"""Where a response's start may have a function that changes the links in its whole body, once that is filtered."""
 
 
 class Ended(OSError):

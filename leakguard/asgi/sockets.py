@@ -12,7 +12,7 @@ from leakguard.errors import Withheld, fail_closed
 from leakguard.http.gate import Gate
 from leakguard.http.headers import as_bytes, as_text, filtered
 from leakguard.pacing import LIGHT
-from leakguard.stream import MessageStream
+from leakguard.stream import MessageStream, Patience
 
 # Nothing says that a socket's text has ended, and its client may be waiting. Seconds until what is held leaves:
 _LISTENING = 0.05
@@ -79,13 +79,13 @@ class Socket:
             self._timer.cancel()
 
     async def _flush_when_quiet(self) -> None:
-        await self._flush_after(_QUIET, only_words=True)
+        await self._flush_after(_QUIET, Patience.FOR_VALUES)
         await self._flush_after(_SILENT - _QUIET)
 
-    async def _flush_after(self, seconds: float, *, only_words: bool = False) -> None:
+    async def _flush_after(self, seconds: float, patience: Patience = Patience.NONE) -> None:
         await asyncio.sleep(seconds)
         # Once messages have left the stream they must be sent, even if the wait is cancelled.
-        await asyncio.shield(self._deliver_if_open(partial(self._stream.aflush, only_words=only_words)))
+        await asyncio.shield(self._deliver_if_open(partial(self._stream.aflush, patience)))
 
     async def _deliver_if_open(self, work: Callable[[], Awaitable[Payloads]]) -> None:
         with suppress(OSError, RuntimeError):

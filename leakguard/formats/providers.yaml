@@ -329,6 +329,29 @@ mcp:
     whole_ends: true
     ends: ['result.{lastChunk,artifactUpdate.lastChunk,final}']
 
+pydantic-ai-events:
+  when: [{event_kind: 'part_(?:start|delta|end)'}]
+  protocol: {blob: [part.signature, delta.signature_delta]}
+  stream:
+    whole: [{event_kind: part_end}]
+    deltas:
+      - {path: '{part.content,delta.content_delta}', whole: 'parts[].content'}
+      - {path: '{part.args,delta.args_delta}', whole: 'parts[].args', arguments: true}
+    tool_names: [part.tool_name]
+    ends: [{path: event_kind, when: part_end}]
+
+text-generation-inference:
+  when: [{token.special: bool}, {generated_text: '(?s:.*)', details: dict}]
+  copies: [{path: '{details.,}{tokens,top_tokens}', becomes: []}, {path: token.id, becomes: 0}]
+
+llama-cpp:
+  when: [{completion_probabilities: list}, {tokens_predicted: int}]
+  copies: [{path: '{completion_probabilities,tokens}', becomes: []}]
+
+bedrock-agent-files:
+  when: [{files.files: list}]
+  media: ['files.files[].bytes']
+
 # Gateways copy Claude's reasoning to places of their own.
 signed-thinking:
   when: [{signature: '.+', type: thinking}]
@@ -336,7 +359,9 @@ signed-thinking:
   signed: [{path: thinking, by: signature}]
 
 transcription:
-  when: [{words: timed}, {segments: timed}, {logprobs: tokens, text: '(?s:.*)'}]
+  when: [{words: timed}, {segments: timed}, {logprobs: tokens, text: '(?s:.*)'},
+    {usage.type: 'tokens|duration', text: '(?s:.*)'}]
+  stream: {is_envelope: true, whole: [{usage: dict}, {segments: list}]}
   spelt: [logprobs]
   copies: [{path: logprobs, becomes: []}]
   parts: [{path: '{words,segments}', of: [text, transcript], keys: [word, punctuated_word, text]}]
@@ -347,3 +372,8 @@ embeddings:
     id: [id, object, model]
     counts: [usage, meta]
     vector: ['data[].embedding', '{embedding,embeddings[]}{,.values,.embedding}', 'embeddings.{float,int8,uint8,binary,ubinary,base64}[]']
+
+pages:
+  when: [{nextPageToken: '.+'}, {nextToken: '.+'}, {NextToken: '.+'}, {nextCursor: '.+'}, {nextPage: '.+'},
+    {continuationToken: '.+'}]
+  protocol: {blob: [nextPageToken, nextToken, NextToken, nextCursor, nextPage, continuationToken]}

@@ -93,7 +93,7 @@ class Shape:
 
     @property
     def follows_edits(self) -> bool:
-        return bool(self.copy or self.offsets or self.parts or self.signed or self.bound)
+        return bool(self.copy or self.offsets or self.parts or self.signed or self.bound or self.is_media)
 
 
 class Format:

@@ -79,8 +79,8 @@ class _Zlib(_Layer):
     def _pieces(self, data: bytes) -> Iterator[bytes]:
         try:
             data = self._after_start(data)
-            while data:
-                # A gzip body may be several members, one after another.
+            while data and not (self.inner.eof and not data.strip(b"\0")):
+                # A gzip body may be several members, one after another, and may be padded with zeros.
                 self.inner = zlib.decompressobj(zlib.MAX_WBITS | 32) if self.inner.eof else self.inner
                 yield self.inner.decompress(data, _STEP)
                 data = self.inner.unused_data if self.inner.eof else self.inner.unconsumed_tail

@@ -9,22 +9,23 @@ Headers = list[tuple[str, str]]
 """Names and values as Latin-1, which gives each byte a character."""
 
 _PROTOCOL = re.compile(
-    r"content-(?:type|length|encoding|language|range|md5|digest|security-policy.*)|(?:repr-)?digest|etag|date|age|expires"
+    r"content-(?:type|length|encoding|language|range|md5|digest)|(?:repr-)?digest|etag|date|age|expires"
     r"|last-modified|cache-control|pragma|vary|allow|accept(?:-.+)?|connection|keep-alive|transfer-encoding|upgrade|trailer"
     r"|server|via|alt-svc|retry-after(?:-ms)?|access-control-.+|cross-origin-.+|sec-.+|strict-transport-security"
     r"|(?:referrer|permissions)-policy|x-(?:content-type-options|frame-options|xss-protection|should-retry|accel-buffering)"
-    r"|.*rate-?limit.*|traceparent|tracestate|server-timing|cf-ray|nel|report-to|reporting-endpoints|idempotency-key"
+    r"|.*rate-?limit.*|traceparent|tracestate|server-timing|cf-ray|nel|idempotency-key"
     r"|.*(?:request|trace|span|correlation)-?id|x-amz-(?:id-2|cf-id|crc32|checksum-.+)|.*-(?:ms|time|version|token-count)"
 ).fullmatch
 _CREDENTIAL = re.compile(
     r".*(?:token|csrf|xsrf|nonce|session|session-?(?:id|key)|signature|signature-input|authenticate|authorization)"
     r"|authentication-info"
 ).fullmatch
-_COOKIES = ("set-cookie", "set-cookie2")
-_ADDRESS = re.compile(r"@|%40").search
+_ALWAYS = re.compile(r"set-cookie2?|content-security-policy.*|report-to|reporting-endpoints").fullmatch
+_PERSONAL = re.compile(r"@|%40|\d{3} \d{3}").search
+"""No token or id has an address in it, or digits in groups."""
 # What a client needs of a URL to reach it and be let in. A signer's name looks like an address, and is signed too.
 _NEEDED_IN_URL = re.compile(
-    r"((?i:\bhttps?://[\w.-]++(?::\d+)?(?=[/?#>\s]|\Z)"
+    r"((?i:\bhttps?://[\w.-]++(?::\d+)?(?=[/?#>\s]|\Z)|\*=[\w-]+'[\w-]*'"
     r"|(?<=[?&#])(?:x-(?:amz|goog)-credential|googleaccessid)=[^&#>\s]*+"
     r"|(?<=[?&#])(?:sig|signature|se|st|sk(?:oid|tid|[tesv])|x-(?:amz|goog)-[a-z-]+|awsaccesskeyid|key-pair-id|policy|expires"
     r"|code|code_challenge|client_id|state|nonce|ticket|saml(?:request|response)|relaystate|upload_?id|session_?id"
@@ -55,14 +56,14 @@ def filtered(headers: Headers, filter_value: Callable[[Any], Any]) -> Headers:
 
 
 def _stays(name: str, value: str) -> bool:
-    is_cookie, is_needed = _sort_of(name)
-    return is_cookie or (is_needed and not _ADDRESS(value))
+    always, is_needed = _sort_of(name)
+    return always or (is_needed and not _PERSONAL(value))
 
 
 @lru_cache(maxsize=1024)
 def _sort_of(name: str) -> tuple[bool, bool]:
     name = name.lower()
-    return name in _COOKIES, bool(_PROTOCOL(name) or _CREDENTIAL(name))
+    return bool(_ALWAYS(name)), bool(_PROTOCOL(name) or _CREDENTIAL(name))
 
 
 def _field(name: str, value: str) -> tuple[str, list[str]]:

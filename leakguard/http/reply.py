@@ -12,7 +12,7 @@ from leakguard.http.coding import Decoder
 from leakguard.http.headers import Headers
 from leakguard.pacing import LIGHT, Pacer, weight_of
 from leakguard.result import Result
-from leakguard.stream import WireStream
+from leakguard.stream import Patience, WireStream
 from leakguard.stream.charsets import Unreadable, is_media_type, media_type
 from leakguard.stream.ledger import Place
 
@@ -94,6 +94,20 @@ class Reply:
             weight += self._stream.backlog
         return await self._pacer.run(weight, lambda: self.feed(data, last=last))
 
+    @property
+    def progress(self) -> int | None:
+        """Grows whenever a streamed text does; None if no event is waiting for one."""
+        return self._stream.progress if self._stream and self.head and not self.is_done else None
+
+    async def flush(self, patience: Patience) -> bytes:
+        """For a stream that has gone quiet."""
+        assert self._stream
+        try:
+            output = await self._pacer.run(self._stream.backlog, self._stream.flush, patience)
+        except Withheld as error:
+            return self._fail(error, NOT_CHECKED)
+        return self._noting_block(output)
+
     async def count_with(self, work: Callable[[], T]) -> T:
         """Run the last work that reads `result`, in a thread unless the response was small."""
 
@@ -161,8 +175,10 @@ class Reply:
 
     def _filter(self, plain: bytes, last: bool) -> bytes:
         assert self._stream
-        output = self._stream.feed(plain) + (self._stream.close() if last else b"")
-        if self._stream.error:
+        return self._noting_block(self._stream.feed(plain) + (self._stream.close() if last else b""))
+
+    def _noting_block(self, output: bytes) -> bytes:
+        if self._stream and self._stream.error:
             self.is_done, self.error = True, self._stream.error
         return output
 

@@ -7,7 +7,7 @@ import aiohttp
 from yarl import URL
 
 from leakguard import limits
-from leakguard.asgi.messages import FAILURE, RELINK, Message, Receive, Send, send_whole, start_message
+from leakguard.asgi.messages import FAILURE, RELINK_KEY, Message, Receive, Send, send_whole, start_message
 from leakguard.errors import LeakguardError
 from leakguard.formats import Formats
 from leakguard.hooks import Registry
@@ -20,6 +20,7 @@ _HOP_BY_HOP = {"connection", "keep-alive", "te", "trailer", "transfer-encoding",
 _NOT_TO_UPSTREAM = _HOP_BY_HOP | {"host", "content-length", "accept-encoding", "expect"}
 # A client would follow `alt-svc` or `refresh` past the guard.
 _NOT_TO_CLIENT = _HOP_BY_HOP | {"alt-svc", "refresh", "date", "server"}
+_SHORTEST_KEY = 16
 
 
 class Forwarder:
@@ -105,7 +106,9 @@ class Forwarder:
             ) as response:
                 given = ((name.lower(), value) for name, value in as_text(response.raw_headers))
                 headers = links.in_headers(response.status, [one for one in given if one[0] not in self._not_to_client])
-                await send({**start_message(Head(response.status, headers)), RELINK: links.in_body})
+                start = start_message(Head(response.status, headers))
+                start["headers"] = [(name, self._without_key(value)) for name, value in start["headers"]]
+                await send({**start, RELINK_KEY: lambda body: self._without_key(links.in_body(body))})
                 has_started, more = True, True
                 while more:
                     # After a malformed chunk aiohttp stops its own timer, and tells no reader.
@@ -120,6 +123,11 @@ class Forwarder:
                 await send({"type": FAILURE, "reason": reason})
             else:
                 await send_whole(send, *error_response(504 if is_slow else 502, reason))
+
+    def _without_key(self, data: bytes) -> bytes:
+        """An upstream may quote the key that it refuses, which need have no form that a rule knows."""
+        is_secret = self._own_key is not None and len(self._own_key) >= _SHORTEST_KEY
+        return data.replace(str(self._own_key).encode(), b"[KEY]") if is_secret else data
 
     def _url(self, scope: Message) -> URL:
         parameters = scope["query_string"].decode("latin-1").split("&")

@@ -7,9 +7,9 @@ from leakguard import limits
 from leakguard.errors import Withheld
 from leakguard.formats.shapes import filled
 from leakguard.stream.aws import AwsFrames
-from leakguard.stream.charsets import Unreadable, media_type, text_of_body
+from leakguard.stream.charsets import Unreadable, encoded, media_type, text_of_body
 from leakguard.stream.event import Event
-from leakguard.stream.events import EventFilter
+from leakguard.stream.events import EventFilter, Patience
 from leakguard.stream.framing import Framing
 from leakguard.stream.ledger import Ledger, Outgoing, Place
 from leakguard.stream.prose import ProseWindow
@@ -41,6 +41,10 @@ class AnyBody:
     def is_stream(self) -> bool:
         """Whether some of it may leave before its end."""
         return self._name in FRAMINGS if self._body is None else type(self._body) is not WholeBody
+
+    @property
+    def framed(self) -> "FramedBody | None":
+        return self._body if isinstance(self._body, FramedBody) else None
 
     @property
     def backlog(self) -> int:
@@ -118,11 +122,11 @@ class TextBody:
         return self._text.backlog
 
     def feed(self, data: bytes) -> bytes:
-        return self._text.feed(self._decode(data, final=False)).encode(self._charset, "replace")
+        return encoded(self._text.feed(self._decode(data, final=False)), self._charset)
 
     def close(self) -> bytes:
         text = self._text.feed(self._decode(b"", final=True)) + self._text.close()
-        return text.encode(self._charset, "replace")
+        return encoded(text, self._charset)
 
     def error(self, message: str) -> bytes:
         return b""
@@ -131,10 +135,10 @@ class TextBody:
         try:
             text = self._decoder.decode(data, final)
         except UnicodeDecodeError as error:
-            if not (self._is_ascii and error.object[: error.start].isascii()):
-                raise Unreadable from None
-            self._decoder, self._charset = codecs.getincrementaldecoder("latin-1")(), "latin-1"
-            text = self._decoder.decode(error.object)
+            if self._is_ascii and error.object[: error.start].isascii():
+                self._charset = "latin-1"
+            self._decoder = codecs.getincrementaldecoder(self._charset)("surrogateescape")
+            text = self._decoder.decode(error.object, final)
         if "\0" in text:
             raise Unreadable
         self._is_ascii &= text.isascii()
@@ -151,6 +155,14 @@ class FramedBody:
     @property
     def backlog(self) -> int:
         return len(self._framing.buffer) + self._events.backlog
+
+    @property
+    def progress(self) -> int | None:
+        return self._events.progress if self._events.backlog else None
+
+    def pause(self, patience: Patience) -> bytes:
+        self._write(self._events.pause(patience))
+        return self._output()
 
     def feed(self, data: bytes) -> bytes:
         for event in self._framing.split(data):
@@ -204,7 +216,7 @@ class WholeBody:
         text, charset = text_of_body(body, self._name, self._label)
         output = self._filtered_events(text) if b"\0" in body else None
         output = self._ledger.filter_whole(text) if output is None else output
-        return body if output == text else output.encode(charset, "replace")
+        return body if output == text else encoded(output, charset)
 
     def _filtered_events(self, text: str) -> str | None:
         """In UTF-16, a framing shows only once the body is decoded."""

@@ -15,14 +15,15 @@ from leakguard.stream.jsonwindow import Release, changed_part
 from leakguard.stream.layout import Layout, Path, Role, Sort
 from leakguard.stream.ledger import Ledger, Outgoing, Place
 from leakguard.stream.prose import ProseWindow
-from leakguard.stream.repeats import TWO_WORDS, Piece, Repeats
+from leakguard.stream.repeats import TWO_WORDS, Endings, Piece, Repeats
 
 _REACH = 256
 """How much of a text that has left is kept, to see a value that goes on from it."""
-_LONGEST_VALUE = 1 << 14
-_FILE = re.compile(rf"(?<![\w+/=-])[\w+/=-]{{{_LONGEST_VALUE},}}+", re.ASCII)
+LONGEST_VALUE = 1 << 14
+_FILE = re.compile(rf"(?<![\w+/=-])[\w+/=-]{{{LONGEST_VALUE},}}+", re.ASCII)
 _PIECE_OF_VALUE = re.compile(r"[\d@]|\w[._%+-]\w|\w{20}")
 _LAST_WORDS = re.compile(r"\s(.*)", re.DOTALL)
+_EARLY = 16
 _MOST_RECORDS, _MOST_RECORDS_IN_A_MATCH = 128, 4096
 
 
@@ -50,6 +51,8 @@ class Slot:
     own_edit: tuple[int, int] | None = None
     """The stretch that its event, read alone, has findings in."""
     prefix: Prefix = Prefix.NOTHING
+    ending: str = ""
+    """What closes it, as it does every copy of a growing text."""
     files: dict[str, str] | None = None
     """The files in it, by the short forms that the window gets in their place."""
     output: list[str] = field(default_factory=list)
@@ -62,6 +65,7 @@ class Channel:
         self._is_loose = role.sort is Sort.LOOSE
         self.window = self._new_window()
         self._repeats: Repeats[Slot] = Repeats(self._has_finding)
+        self._endings: Endings[Slot] = Endings()
         self.outgoing = Outgoing(ledger, place)
         self.slots: deque[Slot] = deque()
         """Those that the window has, in order."""
@@ -93,6 +97,15 @@ class Channel:
 
     def feed(self, slot: Slot) -> bool:
         """Returns whether the slot has anything new."""
+        if self.role.is_declared:
+            return self._feed(slot, "")
+        decided = self._endings.take(slot, slot.text, is_early=self._fed_size < _EARLY)
+        news = [self._feed(*one) for one in decided]
+        return any(news) or slot.awaited > 0
+
+    def _feed(self, slot: Slot, ending: str) -> bool:
+        if ending:
+            slot.text, slot.ending = slot.text[: -len(ending)], ending
         if self._repeats.begins_anew(slot.text):
             self._restart()
         is_new = self._last_slot is None
@@ -153,7 +166,7 @@ class Channel:
                 self._ledger.left_fragment(self.place)
 
     def _to_window(self, slot: Slot, text: str) -> None:
-        if len(text) >= _LONGEST_VALUE:
+        if len(text) >= LONGEST_VALUE:
             text = _FILE.sub(lambda run: self._shortened(slot, run[0]), text)
         slot.text, slot.awaited = text, len(text)
         if not text:
@@ -209,8 +222,15 @@ class Channel:
 
     def close(self, *, is_cut_off: bool = False) -> None:
         """A text that was cut off may end within a value, so only plain words still leave."""
+        for undecided in self._endings.decide():
+            self._feed(*undecided)
         for piece in self._repeats.decide():
             self._take(piece)
+        if self.slots and (last := self.slots[-1]).ending and last is self._last_slot:
+            # JSON that the window saw unclosed would be closed twice.
+            ending, last.ending = last.ending, ""
+            last.text, last.awaited = last.text + ending, last.awaited + len(ending)
+            self.share(self.window.feed(ending))
         is_unsure = is_cut_off and not self.window.holds_only_words()
         released = self.window.close()
         held, output = ("".join(texts) for texts in zip(*released, strict=True)) if released else ("", "")
@@ -290,7 +310,7 @@ class Channel:
         self._last_sent, self._was_last_edited = text, slot.is_edited
         if self.size < limits.MAX_HELD and not self._is_loose:
             self.sent.append(new)
-        return text, new
+        return text + slot.ending, new + slot.ending
 
 
 def _held_of(slot: Slot) -> str:

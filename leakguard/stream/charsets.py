@@ -17,6 +17,7 @@ _WIDE = re.compile(r"(?i)utf[-_]?(?:16|32)|ucs").match
 _SEVEN_BITS = re.compile(r"(?i)iso[-_]?2022|utf[-_]?7|hz").match
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c\x1d\x1f]").search
 _MOSTLY = 0.9
+_DAMAGED = "UTF-8 with stray bytes"
 
 
 class Unreadable(Withheld):
@@ -61,13 +62,13 @@ def text_of_body(body: bytes, name: str, label: str) -> tuple[str, str]:
     is_textual = is_textual_type(name)
     for charset in _likely_charsets(body, label, may_guess=is_textual or is_media_type(name)):
         with suppress(UnicodeError, LookupError):
-            text = body.decode(charset)
+            text = body.decode(charset) if charset != _DAMAGED else _mostly_utf8(body)
             is_guess = charset not in ("utf-8", label)
             is_plausible = (is_textual and not charset.endswith(("-le", "-be"))) or _is_mostly_ascii(text[:HEAD])
             if is_guess and (_CONTROL(text) or not is_plausible):
                 continue
             if "\0" not in text:
-                return text, charset
+                return text, "utf-8" if charset == _DAMAGED else charset
     raise Unreadable
 
 
@@ -78,7 +79,21 @@ def _likely_charsets(body: bytes, label: str, *, may_guess: bool) -> list[str]:
     charsets = [label, "utf-8"] if _SEVEN_BITS(label) else ["utf-8", label]
     if declared := _DECLARED.search(body, 0, 2 * HEAD):
         charsets.append(declared[1].decode())
-    return [charset for charset in charsets if not _WIDE(charset) or b"\0" in body] + ["latin-1"] * may_guess
+    may_be_wide = b"\0" in body or not _is_mostly_ascii(body[:HEAD].decode("latin-1"))
+    return [one for one in charsets if may_be_wide or not _WIDE(one)] + [_DAMAGED, "latin-1"] * may_guess
+
+
+def _mostly_utf8(body: bytes) -> str:
+    """Such as a body that was cut within a character. Its stray bytes are kept as they are."""
+    valid = body.decode(errors="ignore")
+    stray, beyond_ascii = len(body) - len(valid.encode()), len(valid) - len(valid.encode("ascii", "ignore"))
+    if stray > beyond_ascii:
+        raise UnicodeError
+    return body.decode(errors="surrogateescape")
+
+
+def encoded(text: str, charset: str) -> bytes:
+    return text.encode(charset, "surrogateescape" if charset == "utf-8" else "replace")
 
 
 def _is_mostly_ascii(text: str) -> bool:

@@ -5,6 +5,7 @@ so ids, sequence numbers and logprobs stay valid, and an edit is written into th
 """
 
 from collections import deque
+from enum import Enum
 
 from leakguard import limits
 from leakguard.errors import Withheld
@@ -23,6 +24,14 @@ from leakguard.stream.texts import Texts
 _PATIENCE, _PATIENCE_IN_A_WORD, _PATIENCE_IN_A_VALUE = 12, 256, 1024
 _LONGEST_QUEUE = 4096
 """How many events of any sort do."""
+
+
+class Patience(Enum):
+    """What still waits in a pause."""
+
+    FOR_VALUES = "a provider's unfinished text, and what may be the start of a value"
+    FOR_PROVIDERS = "a provider's unfinished text"
+    NONE = "only what must leave whole"
 
 
 class EventFilter:
@@ -44,7 +53,10 @@ class EventFilter:
 
     def feed(self, event: Event) -> list[Event]:
         self._queued_size += event.size
-        self._enqueue(self._numbering.take(event, Survey(event.data, self._formats)))
+        survey = Survey(event.data, self._formats)
+        if survey.layout and survey.layout.error:
+            self.error_layout = survey.layout
+        self._enqueue(self._numbering.take(event, survey))
         ready = [] if self._ledger.is_uniform else self._ready()
         if len(self._queue) > limits.MAX_HELD_EVENTS or self._queued_size > 2 * limits.MAX_EVENT_BYTES:
             raise Withheld("a stream would have to hold too many events to be sure of them")
@@ -53,20 +65,24 @@ class EventFilter:
     def _enqueue(self, surveyed: list[Surveyed]) -> None:
         for event, survey in surveyed:
             self._texts.read(event, survey)
-            if event.layout and event.layout.error:
-                self.error_layout = event.layout
             if event.is_last:
                 self._texts.end_all()
             if self._parked:
                 self._unpark(event)
             self._queue.append(event)
 
-    def pause(self, *, only_words: bool = False) -> list[Event]:
-        """For a source that has gone quiet. With `only_words`, what may be the start of a value is still held."""
+    @property
+    def progress(self) -> int:
+        """Grows whenever a text does."""
+        return self._texts.clock + len(self._numbering.waiting)
+
+    def pause(self, patience: Patience) -> list[Event]:
+        """For a source that has gone quiet."""
         self._enqueue(self._numbering.decide())
         for channel in list(self._texts.open.values()):
-            is_unfinished = channel.role.is_declared and not channel.may_have_ended
-            if not only_words or (not is_unfinished and (channel.window.holds_only_words() or channel.holds_value())):
+            if patience is not Patience.NONE and channel.role.is_declared and not channel.may_have_ended:
+                continue
+            if patience is not Patience.FOR_VALUES or channel.window.holds_only_words() or channel.holds_value():
                 self._texts.let_go(channel)
         if self._ledger.is_uniform and any(map(_blocker, self._queue)):
             return []

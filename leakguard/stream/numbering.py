@@ -53,6 +53,8 @@ def _indexes(survey: Survey, sorts: tuple[Sort, ...]) -> set[Any]:
 
 
 def _unnumbered(event: Event, survey: Survey) -> Surveyed:
+    """Numbered rows, and choices of one piece each, look the same as numbered pieces."""
+    survey.may_be_record = True
     survey.found = [
         place._replace(indexes=(("index", 0), *place.indexes[1:])) if _is_in_doubt(place, survey) else place
         for place in survey.found

@@ -14,6 +14,8 @@ from leakguard.stream.survey import BARE
 
 # Vercel's `0:`, Socket.IO's `42`, a JSON text sequence's separator, and an SSE line sent without its framing.
 _LABELLED = re.compile(r'(?P<name>[0-9a-z]):(?=["{\[])|\d{1,3}(?=\[")|\x1e|data: ?(?=["{\[])')
+_RECORD_SEPARATOR = "\x1e"
+"""SignalR ends each message with it."""
 _LONGEST_REPR = 1 << 14
 _BLANK = "\ufeff \t\r\n"
 
@@ -36,6 +38,8 @@ class Frame(NamedTuple):
     charset: str = "utf-8"
     label: str = ""
     padding: str = ""
+    inner: str = ""
+    """The member of an envelope that held its JSON as a string."""
 
 
 def event_from(text: str, frame: Frame, name: str = "") -> Event:
@@ -46,6 +50,9 @@ def event_from(text: str, frame: Frame, name: str = "") -> Event:
         return Event(inner[0], frame._replace(form=Form.QUOTED_JSON), size, data, name, is_changed=inner[1])
     if type(data) is str:
         return Event({BARE: data}, frame._replace(form=Form.STRING), size, name=name)
+    if key := _envelope_key(data):
+        data[key], hides_a_member = _parsed(data[key])
+        return Event(data, frame._replace(inner=key), size, None, name, is_changed=repeats_a_key or hides_a_member)
     if data is not None:
         # Passing its bytes on would pass the member that parsing hid.
         return Event(data, frame, size, source, name, is_changed=repeats_a_key)
@@ -56,6 +63,8 @@ def event_from(text: str, frame: Frame, name: str = "") -> Event:
 
 def labelled_event_from(text: str, frame: Frame, name: str = "") -> Event:
     """For a payload whose JSON may follow a short label."""
+    if text.endswith(_RECORD_SEPARATOR):
+        return event_from(text[:-1], frame._replace(padding=_RECORD_SEPARATOR), name)
     if label := _LABELLED.match(text):
         payload = text[label.end() :].rstrip()
         around = frame._replace(label=label[0], padding=text[label.end() + len(payload) :])
@@ -72,6 +81,8 @@ def written(event: Event) -> str:
         text = repr(plain(event.data))
     elif frame.form in (Form.TEXT, Form.STRING):
         text = str(event.data.get(BARE, ""))
+    elif type(inner := event.data.get(frame.inner) if frame.inner else None) is dict:
+        text = dumped(event.data | {frame.inner: dumped(inner)})
     else:
         text = dumped(event.data) if event.source is None else event.source
     if frame.form in (Form.STRING, Form.QUOTED_JSON):
@@ -81,6 +92,13 @@ def written(event: Event) -> str:
 
 def dumped(data: Any) -> str:
     return json.dumps(data, separators=(",", ":"))
+
+
+def _envelope_key(data: Any) -> str:
+    for key in ("data", "payload") if type(data) is dict else ():
+        if type(inner := data.get(key)) is str and inner.startswith("{") and _parsed(inner)[0]:
+            return key
+    return ""
 
 
 def _parsed(text: str) -> tuple[Any, bool]:

@@ -8,6 +8,10 @@ T = TypeVar("T")
 TWO_WORDS = re.compile(r"[^\W\d]\S*+\s++\S*?[^\W\d]").search
 _LONGER_THAN_A_NUMBER = 24
 _BEYOND_DOUBT = 3
+_CURSORS = "▌▍▋▊█▐●|"
+_ENDING = re.compile(rf'(?: ?[{_CURSORS}]|</\w+>|["\]}}])+\Z')
+_LAST_OF_AN_ENDING = frozenset(_CURSORS + '>"]}')
+_LONGEST_ENDING = 48
 
 
 class Piece(NamedTuple, Generic[T]):
@@ -83,3 +87,34 @@ class Repeats(Generic[T]):
         self._is_repeating, self._waiting, self._run = is_repeating, [], []
         self._may_begin = False
         return pieces
+
+
+class Endings(Generic[T]):
+    """Takes off what closes each copy of a growing text: a cursor, end tags, or the quotes and brackets of JSON."""
+
+    def __init__(self) -> None:
+        self._stem = ""
+        self._is_sure = False
+        self._waiting: list[tuple[T, str]] = []
+
+    def take(self, item: T, text: str, *, is_early: bool) -> list[tuple[T, str]]:
+        """The items that are now decided, each with the ending that is no part of its text."""
+        ending = _ENDING.search(text[-_LONGEST_ENDING:]) if text[-1] in _LAST_OF_AN_ENDING else None
+        stem = text[: len(text) - len(ending[0])] if ending else text
+        goes_on = bool(self._stem) and stem.startswith(self._stem)
+        if goes_on and (self._is_sure or (ending and not text.startswith(self._stem + self._waiting[0][1]))):
+            decided, self._waiting = [*self._waiting, (item, text[len(stem) :])], []
+            self._stem, self._is_sure = stem, True
+            return decided
+        decided = self.decide()
+        self._stem, self._is_sure = "", False
+        if ending and stem and (is_early or TWO_WORDS(stem)):
+            self._stem, self._waiting = stem, [(item, ending[0])]
+            return decided
+        return [*decided, (item, "")]
+
+    def decide(self) -> list[tuple[T, str]]:
+        """With no second copy, the ending is text like any other."""
+        waiting, self._waiting = self._waiting, []
+        self._stem = self._stem if self._is_sure else ""
+        return [(item, "") for item, _ in waiting]

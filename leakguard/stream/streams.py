@@ -13,7 +13,7 @@ from leakguard.result import Result
 from leakguard.scan.objects import plain
 from leakguard.stream.bodies import AnyBody, Text
 from leakguard.stream.event import Event
-from leakguard.stream.events import EventFilter
+from leakguard.stream.events import EventFilter, Patience
 from leakguard.stream.ledger import Ledger, Place
 from leakguard.stream.payload import Frame, labelled_event_from, written
 from leakguard.stream.survey import BARE
@@ -140,6 +140,18 @@ class WireStream(_Stream[bytes, bytes]):
         """Whether some of the body may leave before its end."""
         return self._body.is_stream
 
+    @property
+    def progress(self) -> int | None:
+        """Grows whenever a text does; None if no event is waiting."""
+        return self._body.framed.progress if self._body.framed else None
+
+    def flush(self, patience: Patience) -> bytes:
+        """Let waiting events go, for a source that has paused."""
+        try:
+            return fail_closed(self._body.framed.pause, patience) if self._body.framed and not self._is_closed else b""
+        except Withheld as error:
+            return self._fail(error)
+
     def abort(self, message: str) -> bytes:
         """Drop what is held, and return an error event for the client, if the format has one."""
         self._is_closed = True
@@ -167,17 +179,17 @@ class _Events(_Stream[In, list[In]]):
             [],
         )
 
-    def flush(self, *, only_words: bool = False) -> list[In]:
+    def flush(self, patience: Patience = Patience.NONE) -> list[In]:
         """Let what is held go, for a source that has paused. If a value goes on after it, the rest is removed."""
         if self._is_closed:
             return []
         try:
-            return fail_closed(lambda: list(map(self._write, self._events.pause(only_words=only_words))))
+            return fail_closed(lambda: list(map(self._write, self._events.pause(patience))))
         except Withheld as error:
             return self._fail(error)
 
-    async def aflush(self, *, only_words: bool = False) -> list[In]:
-        return await self.pacer.run(self.backlog, partial(self.flush, only_words=only_words))
+    async def aflush(self, patience: Patience = Patience.NONE) -> list[In]:
+        return await self.pacer.run(self.backlog, self.flush, patience)
 
     def _items(self, output: list[In]) -> Iterable[Any]:
         return output

@@ -45,7 +45,7 @@ class Found(NamedTuple):
 class Survey:
     """One event's places, and the provider's event that it is or holds."""
 
-    __slots__ = ("_formats", "_sort", "body", "found", "is_record", "layout")
+    __slots__ = ("_formats", "_sort", "body", "found", "is_record", "layout", "may_be_record")
 
     def __init__(self, data: Any, formats: Formats) -> None:
         self._formats, self._sort = formats, ""
@@ -55,6 +55,8 @@ class Survey:
         """The object that `layout` describes."""
         self.is_record = type(data) is dict and _is_batch_row(data)
         """Whether the event is, or holds, a whole body, whose strings go on in no other event."""
+        self.may_be_record = type(data) is dict and _is_conversation(data)
+        """Whether even its pieces are as likely to be values of their own."""
         if data is not None and not self.is_record:
             self._open(data, (), ())
 
@@ -68,7 +70,7 @@ class Survey:
         layout, first = layout_of(known), len(self.found)
         if self.layout is None or self.layout.is_envelope:
             self.layout, self.body = layout, value
-        self._sort = str(value.get("type"))
+        self._sort = str(value.get("type") or value.get("event_kind"))
         self._walk(value, path, indexes, layout.root, known.root, is_open=layout.is_envelope)
         if layout.is_whole(value):
             declared = [found for found in self.found[first:] if found.role.is_declared]
@@ -152,6 +154,11 @@ def _in_list(path: Path, indexes: Indexes, position: int, item: Any, node: Node)
     if not position or (path and path[-1] in _IN_SEQUENCE) or (type(item) is dict and "index" in item):
         return indexes
     return (*indexes, ("", position))
+
+
+def _is_conversation(data: dict[str, Any]) -> bool:
+    """Such as a row of a fine-tuning file."""
+    return type(turns := data.get("messages") or data.get("contents")) is list and len(turns) > 1
 
 
 def _is_batch_row(data: dict[str, Any]) -> bool:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from leakguard import limits
 from leakguard.errors import Withheld
 from leakguard.formats.shapes import member
-from leakguard.stream.channel import Channel, Slot
+from leakguard.scan.objects import Checked
+from leakguard.stream.channel import LONGEST_VALUE, Channel, Slot
 from leakguard.stream.event import Event
 from leakguard.stream.jsonwindow import changed_part
 from leakguard.stream.layout import Indexes, Layout, Role, Sort, located, outer_index
@@ -43,6 +44,7 @@ class Texts:
         self._tools: dict[Indexes, str] = {}
         self._giving_way: list[Key] = []
         self._response_id: Any = None
+        self._speaker: Any = None
         self._read_alone: Any = _UNREAD
 
     def answer(self, indexes: Indexes, *, or_latest: bool = False) -> Channel | None:
@@ -55,7 +57,10 @@ class Texts:
         if len(found) > 1:
             found.sort(key=_sort)
         self._read_alone = _UNREAD
-        event.stands_alone = survey.is_record or (len(found) > 1 and self._may_be_whole(event, found))
+        event.stands_alone = survey.is_record or survey.may_be_record
+        event.stands_alone |= len(found) > 1 and self._may_be_whole(event, found)
+        if event.layout is None and type(event.data) is dict:
+            self._note_speaker(event.data.get("role"))
         for place in found:
             self._note(event, place)
         if any(slot.channel.last_heard > self.clock for slot in event.slots):
@@ -64,6 +69,13 @@ class Texts:
             self._give_way(event)
         if survey.is_record and event.layout and event.layout.whole_ends:
             self._end_texts(event, None)
+
+    def _note_speaker(self, role: Any) -> None:
+        """In a chat of no known shape, a turn has ended when another's begins."""
+        if role and role != self._speaker:
+            for key in [key for key, channel in self.open.items() if self._speaker and channel.layout is None]:
+                self.end(key)
+            self._speaker = role
 
     def _may_be_whole(self, event: Event, found: list[Found]) -> bool:
         """Gemini's whole body looks like its stream's last event. An id of its own tells them apart, or a line."""
@@ -118,6 +130,9 @@ class Texts:
             self._feed(event, place)
         else:
             self._ledger.passed_unread(Place(place.role.whole))
+            if len(file := place.holder[place.key]) >= LONGEST_VALUE:
+                # Read as text, it would take long and could match by chance.
+                event.rewrite(place.holder, place.key, Checked(file))
 
     def _feed(self, event: Event, place: Found) -> None:
         channel, text = self._channel(event, place), place.holder[place.key]

@@ -1,26 +1,33 @@
 """A guardrail for the LiteLLM proxy.
 
-LiteLLM calls a guardrail's hooks on its main routes only. Every other response of a model is guarded as it is sent.
+LiteLLM calls a guardrail's hooks on its main routes only, and not for headers or errors. So every response of a
+model is also guarded as it is sent.
 """
 
+import json
+import re
 import sys
 from collections.abc import AsyncIterator
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import litellm
-from fastapi import HTTPException
+from fastapi import HTTPException, Request
 from litellm.integrations.custom_guardrail import CustomGuardrail
 from litellm.proxy.auth.route_checks import RouteChecks
+from pydantic import BaseModel
 
 from leakguard import Context, Guard, Withheld, afilter_pieces, current_context
-from leakguard.asgi import CONTEXT_KEY, GuardMiddleware
+from leakguard.asgi import CONTEXT_KEY, RELINK_KEY, GuardMiddleware
 
 _HOOKED_CALLS = frozenset(
     {"completion", "acompletion", "text_completion", "atext_completion", "aresponses", "anthropic_messages"}
     | {"agenerate_content", "agenerate_content_stream"}
 )
+_BATCHES = "/v1/messages/batches"
+_RESULTS_URL = re.compile(rb'(?<!\\)("results_url"\s*:\s*")[^"]*?(?=%s/)' % _BATCHES.encode())
 
 
 @dataclass
@@ -29,7 +36,6 @@ class _Call:
     plain_send: Any
     applies: bool
     """Whether the guardrail is on for this request."""
-    is_hooked: bool = False
     has_begun: bool = False
     """Set by the request's own call, so that calls which it makes in turn decide nothing."""
 
@@ -70,8 +76,9 @@ class LeakguardGuardrail(CustomGuardrail):  # type: ignore[misc]
         async def choose(message: Any) -> None:
             nonlocal send
             if message["type"] in ("http.response.start", "websocket.accept", "websocket.send"):
-                has_passed_hooks = call.is_hooked and message.get("status", 500) < 400
-                send = guarded_send if call.applies and not has_passed_hooks else call.plain_send
+                send = guarded_send if call.applies else call.plain_send
+            if call.applies and message["type"] == "http.response.start" and _BATCHES in scope["path"]:
+                message = {**message, RELINK_KEY: partial(_relinked, str(Request(scope).url))}
             await send(message)
 
         await self._routes(scope, receive, choose)
@@ -90,11 +97,12 @@ class LeakguardGuardrail(CustomGuardrail):  # type: ignore[misc]
         if call is None and call_type not in _HOOKED_CALLS and "mcp" not in call_type:
             raise HTTPException(403, f"leakguard: the response of a `{call_type}` call cannot be guarded here")
         if call and not call.has_begun:
-            call.has_begun, call.applies, call.is_hooked = True, True, call_type in _HOOKED_CALLS
+            call.has_begun = call.applies = True
             call.scope[CONTEXT_KEY] = _context(user_api_key_dict)
 
     async def async_post_call_success_hook(self, data: dict[str, Any], user_api_key_dict: Any, response: Any) -> Any:
-        if (call := self._call.get()) and call.applies and not call.is_hooked:
+        # Some routes hand over a file or a response object, which only the middleware can read.
+        if (call := self._call.get()) and call.applies and not isinstance(response, dict | BaseModel):
             return response
         try:
             return (await self._guard.afilter(response, _context(user_api_key_dict))).output
@@ -109,6 +117,12 @@ class LeakguardGuardrail(CustomGuardrail):  # type: ignore[misc]
                 yield piece
         except Withheld as error:
             raise HTTPException(403, f"leakguard: {error}") from None
+
+
+def _relinked(url: str, body: bytes) -> bytes:
+    """Anthropic's clients fetch a batch's `results_url` as it stands, which would lead them past LiteLLM."""
+    route = json.dumps(url.partition(_BATCHES)[0])[1:-1].encode()
+    return _RESULTS_URL.sub(lambda member: member[1] + route, body)
 
 
 def _context(key: Any) -> Context:
