@@ -65,16 +65,25 @@ def ways_in(guard):
         await send({"type": "http.response.start", "status": 200, "headers": [(b"content-type", b"application/json")]})
         await send({"type": "http.response.body", "body": scope["body"]})
 
-    def serve(app, body):
-        """The time until the body is sent; counting and logging come after."""
+    async def serve(app, body):
+        """The time until the body is sent, and until it is also counted and logged."""
         times = [time.perf_counter()]
 
         async def send(message):
             times.append(time.perf_counter())
 
-        call = app({"type": "http", "method": "POST", "path": "/", "headers": [], "body": body}, None, send)
-        next(call.__await__(), None)
-        return times[-1] - times[0]
+        await app({"type": "http", "method": "POST", "path": "/", "headers": [], "body": body}, None, send)
+        return times[-1] - times[0], time.perf_counter() - times[0]
+
+    async def added_by(guarded):
+        """The best of five rounds, in µs a body."""
+        rounds = [[[await serve(app, body) for body in typical] for app in (guarded, application)] for _ in range(5)]
+        return [
+            min(sum(one[step] - other[step] for one, other in zip(*pair, strict=True)) for pair in rounds)
+            / len(typical)
+            * 1e6
+            for step in (0, 1)
+        ]
 
     def echo(request):
         return httpx.Response(
@@ -85,20 +94,16 @@ def ways_in(guard):
     clients = httpx.Client(transport=bare), httpx.Client(transport=GuardTransport(guard, bare))
     times = microseconds(
         {
-            "app": lambda body: serve(application, body),
-            "middleware": lambda body: serve(guarded, body),
             "client": lambda body: clients[0].post("http://127.0.0.1/", content=body),
             "transport": lambda body: clients[1].post("http://127.0.0.1/", content=body),
             "loads": json.loads,
         },
         typical,
     )
-    latency = sum(serve(guarded, body) - serve(application, body) for body in typical) / len(typical) * 1e6
     print_header("µs added", "middleware, until sent", "middleware, with its count", "transport", "json.loads")
     print_row(
         "the middle half of bodies by size",
-        latency,
-        times["middleware"] - times["app"],
+        *asyncio.run(added_by(guarded)),
         times["transport"] - times["client"],
         times["loads"],
     )

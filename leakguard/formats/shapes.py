@@ -175,6 +175,10 @@ def _all_of(condition: Mapping[str, str]) -> Condition:
         return lambda body: True
     tests = [(steps_of(path), _test(wanted)) for path, wanted in condition.items()]
     (steps, first), *rest = tests
+    if len(steps) == 1 and not rest:
+        # The usual case, which is tried on every event of a stream.
+        name = steps[0]
+        return lambda body: bool(first(body[name] if type(body) is dict and name in body else member(body, name)))
     return lambda body: (
         bool(first(reduce(member, steps, body))) and all(test(reduce(member, steps, body)) for steps, test in rest)
     )

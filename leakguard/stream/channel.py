@@ -15,7 +15,7 @@ from leakguard.stream.jsonwindow import Release, changed_part
 from leakguard.stream.layout import Layout, Path, Role, Sort
 from leakguard.stream.ledger import Ledger, Outgoing, Place
 from leakguard.stream.prose import ProseWindow
-from leakguard.stream.repeats import TWO_WORDS, Endings, Piece, Repeats
+from leakguard.stream.repeats import TWO_WORDS, Endings, Repeats
 
 _REACH = 256
 """How much of a text that has left is kept, to see a value that goes on from it."""
@@ -106,20 +106,27 @@ class Channel:
     def _feed(self, slot: Slot, ending: str) -> bool:
         if ending:
             slot.text, slot.ending = slot.text[: -len(ending)], ending
+        if self._repeats.is_plain_piece(slot.text):
+            self._take(slot, slot.text, 0)
+            is_new = True
+        else:
+            is_new = self._take_possible_repeat(slot)
+        if self._is_loose and self.slots and not len(self.slots) % _MOST_RECORDS:
+            self._let_records_go()
+        return is_new or slot.awaited > 0
+
+    def _take_possible_repeat(self, slot: Slot) -> bool:
         if self._repeats.begins_anew(slot.text):
             self._restart()
         is_new = self._last_slot is None
         for piece in self._repeats.take(slot, slot.text):
             is_new = len(piece.text) > piece.repeated
-            self._take(piece)
+            self._take(*piece)
         if not is_new and self._repeats.is_constant and not self.role.is_held:
             self.pause()
-        elif self._is_loose and self.slots and not len(self.slots) % _MOST_RECORDS:
-            self._let_records_go()
-        return is_new or slot.awaited > 0
+        return is_new
 
-    def _take(self, piece: Piece[Slot]) -> None:
-        slot, text, repeated = piece
+    def _take(self, slot: Slot, text: str, repeated: int) -> None:
         last, self._last_slot = self._last_slot, slot
         if repeated:
             slot.prefix = Prefix.LAST
@@ -225,7 +232,7 @@ class Channel:
         for undecided in self._endings.decide():
             self._feed(*undecided)
         for piece in self._repeats.decide():
-            self._take(piece)
+            self._take(*piece)
         if self.slots and (last := self.slots[-1]).ending and last is self._last_slot:
             # JSON that the window saw unclosed would be closed twice.
             ending, last.ending = last.ending, ""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from email.message import Message
 from functools import lru_cache
@@ -72,15 +73,18 @@ def text_of_body(body: bytes, name: str, label: str) -> tuple[str, str]:
     raise Unreadable
 
 
-def _likely_charsets(body: bytes, label: str, *, may_guess: bool) -> list[str]:
+def _likely_charsets(body: bytes, label: str, *, may_guess: bool) -> Iterator[str]:
     """Bytes are rarely valid UTF-8 by chance, whereas nearly any are valid UTF-16 or Latin-1."""
     if is_wide(body):
-        return [json.detect_encoding(body[:4]), label]
-    charsets = [label, "utf-8"] if _SEVEN_BITS(label) else ["utf-8", label]
+        yield from (json.detect_encoding(body[:4]), label)
+        return
+    yield from (label, "utf-8") if _SEVEN_BITS(label) else ("utf-8",)
+    charsets = [label]
     if declared := _DECLARED.search(body, 0, 2 * HEAD):
         charsets.append(declared[1].decode())
     may_be_wide = b"\0" in body or not _is_mostly_ascii(body[:HEAD].decode("latin-1"))
-    return [one for one in charsets if may_be_wide or not _WIDE(one)] + [_DAMAGED, "latin-1"] * may_guess
+    yield from (one for one in charsets if may_be_wide or not _WIDE(one))
+    yield from (_DAMAGED, "latin-1") if may_guess else ()
 
 
 def _mostly_utf8(body: bytes) -> str:

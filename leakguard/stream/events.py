@@ -199,7 +199,7 @@ class EventFilter:
                 # It may be a record all the same, so it is read once more alone.
                 event.rewrite(slot.holder, slot.key, text)
                 unchecked.append((slot, len(text) - len(new)))
-        if event.layout:
+        if event.layout and (is_edited or event.later or event.sounds or self._ledger.has_removed or not event.slots):
             self._echoes.follow(event, is_edited)
         is_edited |= self._filter_rest(event, unchecked)
         if event.later or event.ends_response:
@@ -251,8 +251,9 @@ def _may_repeat(event: Event) -> bool:
     """Whether a finding in it may be one that an earlier event had too. Each record has its own."""
     if event.stands_alone:
         return bool(event.layout and event.layout.repeats)
-    has_grown = any(slot.prefix is not Prefix.NOTHING and slot.text for slot in event.slots)
-    return has_grown or bool(event.layout) or not all(slot.stands_alone for slot in event.slots)
+    return event.layout is not None or any(
+        not slot.stands_alone or (slot.prefix is not Prefix.NOTHING and slot.text) for slot in event.slots
+    )
 
 
 def _size(channel: Channel) -> int:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import pairwise
 from typing import Any, ClassVar
 
@@ -61,10 +60,12 @@ class Framing:
 
     def _decode(self, raw: bytes) -> tuple[str, str]:
         for charset in ("utf-8", self._charset):
-            with suppress(UnicodeError, LookupError):
+            try:
                 text = raw.decode(charset)
-                if "\0" not in text:
-                    return text, charset
+            except (UnicodeError, LookupError):
+                continue
+            if "\0" not in text:
+                return text, charset
         raise Withheld("the stream is not UTF-8 text, so it cannot be read")
 
     def _events(self, raw: bytes) -> list[Event]:
@@ -122,7 +123,7 @@ class ServerSentEvents(Framing):
         text, charset = self._decode(raw)
         if usual := self._USUAL.fullmatch(text):
             head, name, payload, tail = usual.groups()
-            return [self._event(payload, Frame(raw, head, tail, charset=charset), name or "")]
+            return [self._event(payload, Frame(raw, head, tail, Form.JSON, charset), name or "")]
         lines = list(self._DATA_LINE.finditer(text))
         if len(lines) > 1 and all(self._is_complete(line[1]) for line in lines):
             # Some servers leave out the blank lines, and their clients read line by line.

@@ -19,6 +19,7 @@ INDEX_KEYS = (
     "jsonPath",
 )
 _INDEX_KEYS = frozenset(INDEX_KEYS)
+_ONLY_INDEX = frozenset({"index"})
 _OUTER_INDEXES = ("index", "output_index", "contentBlockIndex")
 Indexes = tuple[tuple[str, Any], ...]
 Path = tuple[Any, ...]
@@ -72,11 +73,13 @@ class Role(NamedTuple):
 
 
 class Node:
-    __slots__ = ("children", "roles")
+    __slots__ = ("children", "roles", "skipped")
 
     def __init__(self) -> None:
         self.children: dict[str, Node] = {}
         self.roles: list[Role] = []
+        self.skipped: frozenset[str] = frozenset()
+        """The protocol fields here that have no role, so that a walk need not look at them."""
 
 
 class Layout:
@@ -101,6 +104,7 @@ class Layout:
                 self._add(sort, {"path": entry} if isinstance(entry, str) else entry)
         if "index" in blocks:
             self._add(Sort.BLOCK_INDEX, {"path": blocks["index"]})
+        _note_skipped(self.root, known.root)
 
     def _add(self, sort: Sort, entry: Mapping[str, Any]) -> None:
         role = Role(
@@ -123,14 +127,23 @@ class Layout:
             node.roles.append(role)
 
 
+def _note_skipped(node: Node, shape: Shape) -> None:
+    node.skipped = frozenset(key for key, inner in shape.children.items() if inner.form and key not in node.children)
+    for key in node.children.keys() & shape.children.keys():
+        _note_skipped(node.children[key], shape.children[key])
+
+
 @cache
 def layout_of(known: Format) -> Layout:
     return Layout(known)
 
 
 def indexes_of(holder: dict[str, Any]) -> Indexes:
-    if _INDEX_KEYS.isdisjoint(holder):
+    present = _INDEX_KEYS.intersection(holder)
+    if not present:
         return ()
+    if present == _ONLY_INDEX and type(index := holder["index"]) is int:
+        return (("index", index),)
     return tuple(
         [(key, holder[key]) for key in INDEX_KEYS if type(holder.get(key)) in (int, str) or holder.get(key) is True]
     )

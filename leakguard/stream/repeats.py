@@ -39,6 +39,13 @@ class Repeats(Generic[T]):
         """Whether every event says the same, so that it is a setting and not a text."""
         return self._is_repeating and self._steps >= _BEYOND_DOUBT and not self._growths
 
+    def is_plain_piece(self, text: str) -> bool:
+        """Whether it plainly repeats nothing, as nearly every piece does. If so, it needs no `take`."""
+        if self._is_repeating or self._waiting or text.startswith(self._last):
+            return False
+        self._last, self._may_begin, self._steps, self._growths = text, False, 0, 0
+        return True
+
     def begins_anew(self, text: str) -> bool:
         """Whether this text breaks off one that was plainly growing."""
         return self._is_repeating and self._growths >= _BEYOND_DOUBT and not text.startswith(self._last)

@@ -90,14 +90,14 @@ class Survey:
             indexes += indexes_of(holder)
         key: Any
         for key, value in holder.items() if is_object else enumerate(holder):
-            if value is None:
+            if value is None or key in node.skipped:
                 continue
             step = key if is_object else EACH
             child = node.children.get(step, _NO_ROLES)
             inner = shape.children.get(step) if shape else None
             at = indexes if is_object else _in_list(path, indexes, key, value, child)
             has_role = child.roles and self._note_role(child, holder, key, path, at)
-            if inner and _is_no_text(inner, value):
+            if inner and (inner.form or inner.is_special) and not _leads_to_text(inner, value):
                 continue
             if type(value) is str:
                 if value and not has_role:
@@ -141,10 +141,9 @@ def _meaning(key: str) -> tuple[bool, bool]:
     return _PIECE_KEY(key) is not None, _PROTOCOL_KEY(key) is not None
 
 
-def _is_no_text(shape: Shape, value: Any) -> bool:
-    """Whether a format knows the place for protocol, or for something that is only ever edited whole."""
-    is_way_to_text = shape.bound or (shape.signed and type(value) is not str)
-    return bool(shape.form or shape.is_special) and not is_way_to_text
+def _leads_to_text(shape: Shape, value: Any) -> bool:
+    """Any other place that a format singles out is protocol, or is only ever edited whole."""
+    return bool(shape.bound or (shape.signed and type(value) is not str))
 
 
 def _in_list(path: Path, indexes: Indexes, position: int, item: Any, node: Node) -> Indexes:

@@ -35,7 +35,7 @@ class Texts:
         self.open: dict[Key, Channel] = {}
         self.ended: list[Channel] = []
         """Those whose output is yet to be counted."""
-        self.clock = 0
+        self.clock = self._next_clock = 0
         """The number of events that had new text."""
         self._answers: dict[Any, Channel] = {}
         self.finished: dict[str, Channel] = {}
@@ -63,8 +63,7 @@ class Texts:
             self._note_speaker(event.data.get("role"))
         for place in found:
             self._note(event, place)
-        if any(slot.channel.last_heard > self.clock for slot in event.slots):
-            self.clock += 1
+        self.clock = self._next_clock
         if self._giving_way and any(place.role.sort <= Sort.DELTA and place.holder[place.key] for place in found):
             self._give_way(event)
         if survey.is_record and event.layout and event.layout.whole_ends:
@@ -143,7 +142,7 @@ class Texts:
         channel.may_have_ended = channel.gives_way = False
         channel.pieces_in_block += 1
         if channel.feed(slot) or channel.role.is_declared:
-            channel.last_heard = self.clock + 1
+            channel.last_heard = self._next_clock = self.clock + 1
 
     def _own_edit(self, event: Event, slot: Slot) -> tuple[int, int] | None:
         if self._read_alone is _UNREAD:
