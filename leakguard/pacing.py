@@ -1,18 +1,26 @@
 """Keeps a guard's work from holding an event loop: a large piece goes to a thread, and small ones take turns."""
 
 import gc
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any, TypeVar
+from contextvars import copy_context
+from functools import cache, partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 T = TypeVar("T")
 LIGHT = 8192
 """The weight up to which work is done on the loop. Text that is all findings takes about 20 ms then."""
 _WEIGHT_OF_A_VALUE = 48
-_LONGEST_TURN = 0.01
-_HEAVY = 1 << 16
+_LONGEST_TURN = 0.005
+_MOST_THREADS = 32
+_HEAVY = 1 << 18
 
 
 class _FullCollections:
@@ -21,7 +29,8 @@ class _FullCollections:
     So they are made rare while one is being worked on. The collections of young objects go on as usual.
     """
 
-    _RARE = 5000
+    _RARE = 1000
+    """A hundred times the usual wait, which still bounds the garbage of a server that is never idle."""
     _SECONDS_UNTIL_ITS_COUNT = 2.0
 
     def __init__(self) -> None:
@@ -61,25 +70,57 @@ class Pacer:
 
     async def run(self, weight: int, work: Callable[..., T], *args: Any) -> T:
         if weight > LIGHT or self._is_slow or self._lock.locked():
-            import anyio
-
-            # Work that has been asked for is finished, so that a response is counted even if its client has left.
-            with anyio.CancelScope(shield=True):
-                return await anyio.to_thread.run_sync(self._in_turn, weight, work, args)
-        if self._busy > _LONGEST_TURN:
-            import anyio.lowlevel
-
-            self._busy = 0.0
-            await anyio.lowlevel.cancel_shielded_checkpoint()
+            return await _in_thread(partial(self._in_turn, weight, work, args))
         start = time.perf_counter()
-        try:
-            return work(*args)
-        finally:
-            self._busy += time.perf_counter() - start
+        output = work(*args)
+        self._busy += time.perf_counter() - start
+        if self._busy > _LONGEST_TURN:
+            self._busy = 0.0
+            await _let_others_run()
+        return output
 
     def _in_turn(self, weight: int, work: Callable[..., T], args: tuple[Any, ...]) -> T:
         with self._lock, _FULL_COLLECTIONS.put_off() if weight > _HEAVY else nullcontext():
             return work(*args)
+
+
+@cache
+def _threads() -> "ThreadPoolExecutor":
+    """Not the loop's own few, which it needs for looking up hosts."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(_MOST_THREADS, "leakguard")
+
+
+if hasattr(os, "register_at_fork"):
+    # A forked worker has none of its parent's threads.
+    os.register_at_fork(after_in_child=_threads.cache_clear)
+
+
+async def _in_thread(work: Callable[[], T]) -> T:
+    """The work is finished even if its task is cancelled, so a response is counted although its client has left."""
+    import asyncio
+
+    if _is_asyncio():
+        return await asyncio.shield(asyncio.wrap_future(_threads().submit(copy_context().run, work)))
+    # Under Trio, Starlette and httpx have brought AnyIO.
+    anyio = import_module("anyio")
+    with anyio.CancelScope(shield=True):
+        return cast(T, await anyio.to_thread.run_sync(work))
+
+
+async def _let_others_run() -> None:
+    await import_module("asyncio" if _is_asyncio() else "anyio").sleep(0)
+
+
+def _is_asyncio() -> bool:
+    import asyncio
+
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
 
 
 def weight_of(value: Any) -> int:

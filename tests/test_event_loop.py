@@ -6,6 +6,7 @@ import threading
 
 import httpx
 import pytest
+import trio
 from conftest import wait_until
 
 from leakguard import Guard, guarded, hookimpl
@@ -71,7 +72,7 @@ async def through_stream(guard):
 def test_the_loop_turns_while_a_large_response_is_filtered_and_counted(policy, way):
     rules = "rules:\n  r: {kind: secret, patterns: ['R1'], validator: turnstile}\n"
     rules += "  c: {kind: indirect, patterns: ['C1'], validator: turnstile}"
-    turnstile, usual = Turnstile(), gc.get_threshold()
+    turnstile = Turnstile()
 
     async def ask():
         turnstile.loop = asyncio.get_running_loop()
@@ -80,7 +81,18 @@ def test_the_loop_turns_while_a_large_response_is_filtered_and_counted(policy, w
     assert asyncio.run(ask()) == LARGE.replace("R1", "[R]")
     is_counted = way in (through_middleware, through_transport)
     assert [turnstile.turns.get(match) for match in ("R1", "C1")[: 1 + is_counted]] == [True] * (1 + is_counted)
-    wait_until(lambda: gc.get_threshold()[2] <= min(usual[2], 10))
+
+
+def test_full_collections_are_rare_only_around_a_very_large_response(guard):
+    usual = gc.get_threshold()
+    asyncio.run(guard.afilter(LARGE * 3))
+    assert gc.get_threshold()[2] > usual[2]
+    wait_until(lambda: gc.get_threshold() == usual)
+
+
+@pytest.mark.parametrize("way", [through_middleware, through_transport, through_stream])
+def test_trio_serves_as_the_loop_too(guard, way):
+    assert trio.run(way, guard) == LARGE
 
 
 def test_an_application_that_never_waits_still_lets_others_run(guard):

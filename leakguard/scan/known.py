@@ -195,17 +195,18 @@ class Known:
         return spans
 
     def _find_regrouped(self, text: str) -> list[Span]:
-        # `list` would let no other thread run until it is done.
+        # `list` and `map` would let no other thread run until they are done.
         words: list[Any] = [word for word in (_ASCII_WORD if text.isascii() else _WORD).finditer(text)]  # noqa: C416
         pieces = [squash(word[0]) for word in words]
         squashed = "".join(pieces)
-        offsets = list(accumulate(map(len, pieces), initial=0))
-        word_ending_at = {offset: index - 1 for index, offset in enumerate(offsets)}
+        offsets = list(accumulate((len(piece) for piece in pieces), initial=0))
         spans: list[Span] = []
         for first, offset in enumerate(offsets[:-1]):
             for length in self._lengths.get(squashed[offset : offset + 2], ()):
-                last = word_ending_at.get(offset + length)
-                if last is None or not (entry := self.needles.get(squashed[offset : offset + length])):
+                if not (entry := self.needles.get(squashed[offset : offset + length])):
+                    continue
+                last = bisect_right(offsets, offset + length) - 2
+                if offsets[last + 1] != offset + length:
                     continue
                 gaps = [words[index + 1].start() - words[index].end() for index in range(first, last)]
                 start, end = words[first].start(), words[last].end()

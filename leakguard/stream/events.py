@@ -49,7 +49,7 @@ class EventFilter:
     @property
     def backlog(self) -> int:
         """Most of a waiting event's bytes are protocol, which costs little."""
-        return self._queued_size // 4 + 32 * (len(self._queue) + len(self._numbering.waiting))
+        return self._queued_size // 4 + 64 * (len(self._queue) + len(self._numbering.waiting))
 
     def feed(self, event: Event) -> list[Event]:
         self._queued_size += event.size
