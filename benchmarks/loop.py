@@ -59,15 +59,27 @@ async def longest_wait(guard, content_type, chunks):
     return longest
 
 
+class Collections(list):
+    """The seconds that each garbage collection took."""
+
+    def note(self, phase, details):
+        if phase == "start":
+            self.start = time.perf_counter()
+        else:
+            self.append(time.perf_counter() - self.start)
+
+
 if __name__ == "__main__":
     logging.disable()
-    guard = Guard()
-    print_header("through the ASGI middleware", "MB", "seconds", "longest wait, ms")
+    guard, collections = Guard(), Collections()
+    gc.callbacks.append(collections.note)
+    print_header("through the ASGI middleware", "MB", "seconds", "longest wait, ms", "longest collection, ms")
     for name, content_type, pieces in bodies(int(sys.argv[1]) if sys.argv[1:] else 100_000):
         chunks = [piece.encode() for piece in pieces]
+        time.sleep(2.5)
         gc.collect()
+        collections.clear()
         start = time.perf_counter()
         wait = asyncio.run(longest_wait(guard, content_type, chunks))
-        print_row(
-            name, f"{sum(map(len, chunks)) / 1e6:.1f}", f"{time.perf_counter() - start:.1f}", f"{1000 * wait:.0f}"
-        )
+        figures = (sum(map(len, chunks)) / 1e6, time.perf_counter() - start)
+        print_row(name, *figures, f"{1000 * wait:.0f}", f"{1000 * max(collections, default=0):.0f}")

@@ -65,6 +65,11 @@ OF_ANY_JSON = {
     "ndjson": NDJSON,
     "ndjson-as-json": NDJSON._replace(content_type="application/json"),
     "ndjson-as-sse": NDJSON._replace(content_type=p.SSE),
+    "ndjson-from-windows": Framing(
+        "application/octet-stream",
+        lambda payloads: b"\xef\xbb\xbf" + each("{}\r\n\r\n")(payloads),
+        lambda body: NDJSON.read(body.removeprefix(b"\xef\xbb\xbf")),
+    ),
     "json-seq": Framing("application/json-seq", each("\x1e{}\n"), after("\x1e")),
     "vercel": Framing("text/plain; charset=utf-8", each("0:{}\n"), after("0:")),
     "utf-16": Framing(

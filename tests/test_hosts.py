@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+import os
 import shutil
+import subprocess
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import httpx
 import providers as p
@@ -303,3 +306,18 @@ def test_litellm(upstream, tmp_path):
         assert client.post("chat/completions", json=ask).headers["llm_provider-x-user"] == "[EMAIL]"
         failure = client.post("chat/completions", json=ask | {"messages": [{"role": "user", "content": "fail"}]})
         assert (failure.status_code, FILTERED in failure.text, "varga" in failure.text) == (400, True, False)
+
+
+def test_litellm_refuses_a_route_that_it_cannot_reach():
+    """Outside LiteLLM's own server there is no application to put the middleware in."""
+    program = (
+        "import asyncio; from leakguard_plugins.litellm import LeakguardGuardrail\n"
+        "guardrail = LeakguardGuardrail(default_on=True)\n"
+        "for call in 'acompletion', 'pass_through_endpoint':\n"
+        "    print(call, asyncio.run(guardrail.async_pre_call_hook(None, None, {}, call)))"
+    )
+    python = Path(shutil.which("litellm")).resolve().with_name("python")
+    environment = os.environ | {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+    done = subprocess.run([python, "-c", program], capture_output=True, text=True, env=environment)
+    assert done.stdout.endswith("acompletion None\n")
+    assert "403: leakguard: the response of a `pass_through_endpoint` call cannot be guarded" in done.stderr

@@ -54,6 +54,7 @@ BODIES = st.builds(
             lambda text: p.chat(content=text),
             lambda text: p.message({"type": "text", "text": text}),
             lambda text: p.bedrock({"text": text}),
+            p.ollama,
             lambda text: p.response({"type": "message", "content": [{"type": "output_text", "text": text}]}),
             lambda text: {"custom_id": "a", "response": {"status_code": 200, "body": p.chat(content=text)}},
             lambda text: {"request": {"contents": [{"parts": [{"text": text}]}]}, "response": p.gemini({"text": text})},

@@ -39,8 +39,8 @@ _GEMINI_KEYS = ("candidates", "usageMetadata", "promptFeedback", "responseId", "
 _GEMINI_STARTS = tuple(f'[{{"{key}"'.encode() for key in _GEMINI_KEYS)
 _OBJECT = re.compile(rb'\{\s*+(?:["}]|\Z)')
 _NEXT_OBJECT = re.compile(rb'\}\s*+\{\s*+["}]')
-_STRING_LINES = re.compile(rb'"(?:[^"\\\r\n]++|\\.)*+"\r?\n["{]')
-_STRING_LINE_SO_FAR = re.compile(rb'"(?:[^"\\\r\n]++|\\.)*+(?:\\|"\r?\n?)?')
+_STRING_LINES = re.compile(rb'"(?:[^"\\\r\n]++|\\.)*+"\r?\n\s*+["{]')
+_STRING_LINE_SO_FAR = re.compile(rb'"(?:[^"\\\r\n]++|\\.)*+(?:\\|"[\r\n]*+)?')
 _SHORT = 4096
 _LENIENT = json.JSONDecoder(strict=False)
 

@@ -85,7 +85,7 @@ class Texts:
         last_id, self._response_id = self._response_id, member(event.body, layout.id_key)
         if any(channel.layout is layout and not channel.may_have_ended for channel in self.open.values()):
             return False
-        return bool(self._response_id != last_id if self._response_id else event.is_line)
+        return bool(self._response_id != last_id if self._response_id else event.is_line or not layout.id_key)
 
     def _note(self, event: Event, place: Found) -> None:
         sort, value = place.role.sort, place.holder[place.key]
