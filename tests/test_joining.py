@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 import framings as f
 import providers as p
 import pytest
+from botocore.eventstream import EventStreamBuffer
 from conftest import CARD, EMAIL, places
 from google.genai import types
 from hypothesis import example, given, settings
@@ -452,3 +453,13 @@ def test_what_the_other_side_waits_for_is_not_held(guard):
     assert (stream.feed(progress) + stream.feed(question), stream.feed(session)) == ([progress, question], [session])
     endpoint = b"event: endpoint\ndata: /messages/?session_id=0a1b2c3d4e5f60718293a4b5c6d7e8f9\n\n"
     assert guard.wire_stream(p.SSE).feed(endpoint) == endpoint
+
+
+@pytest.mark.parametrize(("name", "beside"), [("trace", {}), ("chunk", {"bytes": base64.b64encode(b"Hi").decode()})])
+def test_json_in_a_string_is_still_a_string_in_an_edited_aws_frame(guard, name, beside):
+    body = p.aws_frames([(name, beside | {"data": json.dumps({"note": TEXT})})])
+    frames = EventStreamBuffer()
+    frames.add_data(b"".join(guard.wire_stream(p.AWS).iterate([body])))
+    (payload,) = (json.loads(frame.payload) for frame in frames)
+    assert json.loads(payload.pop("data")) == {"note": FILTERED}
+    assert payload == beside

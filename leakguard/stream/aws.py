@@ -11,7 +11,7 @@ from leakguard.errors import Withheld
 from leakguard.formats.forms import is_id
 from leakguard.stream.event import Event
 from leakguard.stream.framing import Framing, decoded
-from leakguard.stream.payload import Form, Frame, dumped, event_from, written
+from leakguard.stream.payload import Form, Frame, dumped, event_from, in_its_envelope, written
 from leakguard.stream.survey import BARE
 
 _PRELUDE = struct.Struct(">III")
@@ -66,7 +66,7 @@ class AwsFrames(Framing):
         is_changed, envelope = event.is_changed or headers != given, None
         if name == "chunk" and "bytes" in event.data:
             # InvokeModel wraps each of the model's own events, and InvokeAgent each piece of its answer.
-            around = {key: value for key, value in event.data.items() if key != "bytes"}
+            around = {key: value for key, value in in_its_envelope(event.data, event.frame).items() if key != "bytes"}
             envelope = around if around.keys() <= {"p"} and is_id(around.get("p", "p")) else self._filter_aside(around)
             is_changed |= envelope != around
             event = _unwrapped(decoded(base64.b64decode(event.data["bytes"])), raw)
@@ -81,7 +81,8 @@ class AwsFrames(Framing):
         if not event.is_changed:
             return bytes(raw)
         if envelope is None:
-            return frame(headers, dumped(next(iter(event.data.values()), {})).encode())
+            payload: Any = next(iter(event.data.values()), {})
+            return frame(headers, dumped(in_its_envelope(payload, event.frame)).encode())
         wrapped = base64.b64encode(written(event).encode(errors="replace")).decode()
         return frame(headers, dumped({"bytes": wrapped, **envelope}).encode())
 

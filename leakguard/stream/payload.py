@@ -81,13 +81,18 @@ def written(event: Event) -> str:
         text = repr(plain(event.data))
     elif frame.form in (Form.TEXT, Form.STRING):
         text = str(event.data.get(BARE, ""))
-    elif type(inner := event.data.get(frame.inner) if frame.inner else None) is dict:
-        text = dumped(event.data | {frame.inner: dumped(inner)})
     else:
-        text = dumped(event.data) if event.source is None else event.source
+        text = dumped(in_its_envelope(event.data, frame)) if event.source is None else event.source
     if frame.form in (Form.STRING, Form.QUOTED_JSON):
         text = json.dumps(text, ensure_ascii=frame.raw.isascii())
     return frame.label + text + frame.padding
+
+
+def in_its_envelope(data: Any, frame: Frame) -> Any:
+    """With the member that came as a string of JSON made one again."""
+    if frame.inner and type(data) is dict and type(inner := data.get(frame.inner)) is dict:
+        return data | {frame.inner: dumped(inner)}
+    return data
 
 
 def dumped(data: Any) -> str:
