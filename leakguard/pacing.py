@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 LIGHT = 8192
-"""The weight up to which work is done on the loop. Text that is all findings takes about 20 ms then."""
+"""The weight up to which work is done on the loop."""
 _WEIGHT_OF_A_VALUE = 48
 _LONGEST_TURN = 0.005
 _MOST_THREADS = 32

@@ -10,6 +10,7 @@ from leakguard.stream.aws import frame
 
 SSE, NDJSON, AWS = "text/event-stream", "application/x-ndjson", "application/vnd.amazon.eventstream"
 SIGNATURE = "Eq4B+sk-Qm7vR2kLp9/4155550142/XwT4nYc8HdJ3sFb6GuZ1eN5oA=="
+OPAQUE = "Zq7Lm2Vt9Rk4Xw8Nb3Hc6Jd1Fs5Gy0Pa"
 CHAT = {"id": "chatcmpl-1", "created": 1, "model": "m"}
 USAGE = {"input_tokens": 1, "output_tokens": 1}
 

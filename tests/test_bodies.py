@@ -14,7 +14,6 @@ from leakguard import Guard
 from leakguard.transport import http_client
 
 TEXT, FILTERED = f"Café: write to {EMAIL} soon.", "Café: write to [EMAIL] soon."
-OPAQUE = "Zq7Lm2Vt9Rk4Xw8Nb3Hc6Jd1Fs5Gy0Pa"
 
 
 @pytest.fixture(scope="module")
@@ -119,7 +118,7 @@ def test_a_damaged_coding_is_named(served):
     ("name", "value", "expected"),
     [
         ("location", "/u?email=ann%40fen.org&page=2", "/u?email=[EMAIL]&page=2"),
-        ("location", f"http://8.8.8.8/a?to={EMAIL}&sig={OPAQUE}", f"http://8.8.8.8/a?to=[EMAIL]&sig={OPAQUE}"),
+        ("location", f"http://8.8.8.8/a?to={EMAIL}&sig={p.OPAQUE}", f"http://8.8.8.8/a?to=[EMAIL]&sig={p.OPAQUE}"),
         ("location", f"/cb?state={EMAIL}", "/cb?state=[EMAIL]"),
         ("link", f"</u/{EMAIL}>; rel=author", "</u/[EMAIL]>; rel=author"),
         ("content-disposition", f'attachment; filename="for {EMAIL}"', 'attachment; filename="for [EMAIL]"'),
@@ -137,14 +136,14 @@ def test_personal_data_in_a_header_is_filtered(served, name, value, expected):
 
 
 def test_the_protocols_headers_and_what_a_client_sends_back_stay(served):
-    signed = f"X-Goog-Credential=a%40b.iam.gserviceaccount.com%2F2027&X-Goog-Signature={OPAQUE}"
+    signed = f"X-Goog-Credential=a%40b.iam.gserviceaccount.com%2F2027&X-Goog-Signature={p.OPAQUE}"
     headers = {
-        "set-cookie": f"sessionid={OPAQUE}; user={EMAIL}",
-        "x-csrf-token": OPAQUE,
-        "mcp-session-id": OPAQUE,
-        "www-authenticate": f'Digest nonce="{OPAQUE}"',
+        "set-cookie": f"sessionid={p.OPAQUE}; user={EMAIL}",
+        "x-csrf-token": p.OPAQUE,
+        "mcp-session-id": p.OPAQUE,
+        "www-authenticate": f'Digest nonce="{p.OPAQUE}"',
         "location": f"https://files.test/a.png?{signed}",
-        "content-location": f"/callback?code={OPAQUE}&access_token={OPAQUE}",
+        "content-location": f"/callback?code={p.OPAQUE}&access_token={p.OPAQUE}",
         "x-request-id": "4111111111111111",
         "x-ratelimit-reset": "4155550142",
         "etag": '"4111111111111111"',

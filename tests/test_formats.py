@@ -5,7 +5,7 @@ import pytest
 from anthropic.types.beta import BetaMessage
 from conftest import EMAIL, places, public_data, read_lines
 from openai.types.audio import Transcription, TranscriptionVerbose
-from providers import SIGNATURE, bedrock, call, chat, gemini, message, ollama, response
+from providers import OPAQUE, SIGNATURE, bedrock, call, chat, gemini, message, ollama, response
 
 from leakguard import Guard, Withheld, hookimpl
 
@@ -140,9 +140,6 @@ def test_an_edited_summary_is_no_longer_signed(guard, filtered):
     assert filtered(summary(TEXT, signature=SIGNATURE)) == message({"type": "text", "text": FILTERED})
     (block,) = guard.filter(BetaMessage.model_validate(summary(TEXT, signature=SIGNATURE))).output.content
     assert block.model_dump(exclude_unset=True, warnings=False) == {"type": "text", "text": FILTERED}
-
-
-OPAQUE = "Zq7Lm2Vt9Rk4Xw8Nb3Hc6Jd1Fs5Gy0Pa"
 
 
 @pytest.mark.parametrize(

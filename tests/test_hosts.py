@@ -19,7 +19,6 @@ from leakguard import Guard
 pytestmark = [pytest.mark.heavy, pytest.mark.filterwarnings("ignore")]
 TEXT, FILTERED = f"Write to {EMAIL} soon.", "Write to [EMAIL] soon."
 ARGUMENTS = json.dumps({"to": EMAIL})
-OPAQUE = "Zq7Lm2Vt9Rk4Xw8Nb3Hc6Jd1Fs5Gy0Pa"
 
 
 def provider(request):
@@ -82,7 +81,11 @@ def test_langchain_reads_all_that_a_message_keeps(guard):
             {"segment": {"endIndex": end, "text": TEXT[:end]}, "groundingChunkIndices": [0]} for end in (20, len(TEXT))
         ]
         sources = [{"web": {"uri": "https://fen.org", "title": EMAIL}}]
-        grounding = {"groundingChunks": sources, "groundingSupports": supports, "googleMapsWidgetContextToken": OPAQUE}
+        grounding = {
+            "groundingChunks": sources,
+            "groundingSupports": supports,
+            "googleMapsWidgetContextToken": p.OPAQUE,
+        }
         body = p.gemini(
             {"text": TEXT, "thoughtSignature": "c2lnbmVk"}, finishReason="STOP", groundingMetadata=grounding
         )
@@ -95,7 +98,7 @@ def test_langchain_reads_all_that_a_message_keeps(guard):
         ]
     grounding = reply.response_metadata["grounding_metadata"]
     assert [one["segment"]["text"] for one in grounding["grounding_supports"]] == ["Write to [EMAIL]", FILTERED]
-    assert (reply.text, grounding["google_maps_widget_context_token"]) == (FILTERED, OPAQUE)
+    assert (reply.text, grounding["google_maps_widget_context_token"]) == (FILTERED, p.OPAQUE)
     assert "c2lnbmVk" in reply.model_dump_json() and "ines" not in reply.model_dump_json()
 
 

@@ -106,7 +106,7 @@ class LogReader:
         if settings.response:
             return "--response", self._by_path(data)
         known = self._formats.of(data)
-        if known and "request" not in data and not settings.request and "reply" in known.spec and known.name != "mcp":
+        if known and "request" not in data and not settings.request and known.is_answer and known.name != "mcp":
             return "provider body", [self._provider_exchange(data, known)]
         for name, reader in self._readers:
             if (found := reader(data)) is not None:

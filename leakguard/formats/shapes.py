@@ -99,6 +99,8 @@ class Shape:
 class Format:
     def __init__(self, name: str, spec: Mapping[str, Any]) -> None:
         self.name, self.spec = name, spec
+        self.is_answer = "reply" in spec
+        """Whether it is a model's or a tool's answer, which a uniform reply can stand for."""
         self.root = Shape()
         for form, paths in spec.get("protocol", {}).items():
             for shape, _ in self._shapes(paths, special=form == "counts"):
@@ -180,8 +182,12 @@ def _all_of(condition: Mapping[str, str]) -> Condition:
         name = steps[0]
         return lambda body: bool(first(body[name] if type(body) is dict and name in body else member(body, name)))
     return lambda body: (
-        bool(first(reduce(member, steps, body))) and all(test(reduce(member, steps, body)) for steps, test in rest)
+        bool(first(member_at(body, steps))) and all(test(member_at(body, steps)) for steps, test in rest)
     )
+
+
+def member_at(value: Any, steps: Steps) -> Any:
+    return reduce(member, steps, value)
 
 
 def member(value: Any, name: str) -> Any:

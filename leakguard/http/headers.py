@@ -85,5 +85,11 @@ def _rewritten(
             if type(output) is list and len(output) == len(pieces[::2]):
                 pieces[::2] = map(str, output)
                 output = "".join(pieces)
-            text = " ".join(str(output).splitlines()).strip() if "\n" in str(output) else str(output).strip()
-            yield name, text.encode("utf-8", "surrogateescape").decode("latin-1")
+            yield name, _as_value(str(output))
+
+
+def _as_value(text: str) -> str:
+    """A line break in a replacement would end the header."""
+    if "\n" in text:
+        text = " ".join(text.splitlines())
+    return text.strip().encode("utf-8", "surrogateescape").decode("latin-1")

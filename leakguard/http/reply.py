@@ -131,7 +131,7 @@ class Reply:
             no_retry = [("x-should-retry", "false")] * (status != UPSTREAM_FAILED)
             self.head, body = error_response(status, str(error), *no_retry, *self._cross_origin())
             return body
-        event = self._stream.abort(str(error)) if self._stream and self._step != self._pass else b""
+        event = self._stream.abort(str(error)) if self._stream else b""
         self.must_abort = not event
         return event
 

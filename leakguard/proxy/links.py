@@ -56,7 +56,7 @@ class Links:
 
     def _is_answer(self, data: dict[str, object]) -> bool:
         known = self._formats.of(data)
-        return known is not None and "reply" in known.spec
+        return known is not None and known.is_answer
 
     def _member(self, member: re.Match[bytes]) -> bytes:
         url = json.loads(member[3])

@@ -3,12 +3,11 @@
 from base64 import b64encode
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
 from typing import Any
 
 from leakguard.formats import Shape
 from leakguard.formats.forms import is_blob
-from leakguard.formats.shapes import EACH, Condition, Offsets, Parts, Signed, filled, member, spelt_in
+from leakguard.formats.shapes import EACH, Condition, Offsets, Parts, Signed, filled, member, member_at, spelt_in
 from leakguard.redact.action import REMOVE
 from leakguard.scan.places import Box
 
@@ -39,9 +38,9 @@ class Repairs:
         inner = self._boxes.get((box, key))
         if shape.copy and _above(box, shape.copy.levels) in self._changed:
             yield box, key, shape.copy.becomes
-        elif shape.signed and reduce(member, shape.signed.by, box.items):
+        elif shape.signed and member_at(box.items, shape.signed.by):
             yield from self._signed(shape.signed, box, key)
-        elif shape.is_media and type(text := box.items[key]) is str and is_blob(text):
+        elif shape.is_media and type(text := box.items[key]) is str:
             yield from self._file(text, box, key)
         elif inner and type(inner.items) is list and shape.bound:
             yield from self._bound(shape.bound, inner)
@@ -53,7 +52,7 @@ class Repairs:
     def _file(self, text: str, box: Box, key: Any) -> Iterator[Repair]:
         """Text in base64 is replaced whole, and a client still expects base64 there."""
         for start, end, replacement in self._splices_at(box, key):
-            if (start, end) == (0, len(text)):
+            if (start, end) == (0, len(text)) and is_blob(text):
                 yield box, key, b64encode(replacement.encode()).decode()
 
     def _signed(self, signed: Signed, box: Box, key: Any) -> Iterator[Repair]:

@@ -29,7 +29,7 @@ def instead_of(response: Any, reply: str, formats: Formats) -> Any:
 
 def _provider_reply(body: Any, reply: str, formats: Formats) -> dict[str, Any] | None:
     known = formats.of(body) if isinstance(body, dict) else None
-    if known is None or "reply" not in known.spec:
+    if known is None or not known.is_answer:
         return None
     template = filled(known.spec["reply"], {"$text": reply})
     if "jsonrpc" in body:

@@ -92,6 +92,16 @@ class Channel:
         self._primed = 0
         """How many characters at the window's start have left before a pause."""
 
+    @property
+    def leaves_whole(self) -> bool:
+        """Reasoning and audio do."""
+        return self.role.is_held or self.has_audio
+
+    @property
+    def awaits_its_end(self) -> bool:
+        """Only a provider's text is known to have one."""
+        return self.role.is_declared and not self.may_have_ended
+
     def _new_window(self) -> ProseWindow:
         return ProseWindow(self._ledger, self.place, holds_all=self.role.is_held)
 

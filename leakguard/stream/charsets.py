@@ -65,12 +65,17 @@ def text_of_body(body: bytes, name: str, label: str) -> tuple[str, str]:
         with suppress(UnicodeError, LookupError):
             text = body.decode(charset) if charset != _DAMAGED else _mostly_utf8(body)
             is_guess = charset not in ("utf-8", label)
-            is_plausible = (is_textual and not charset.endswith(("-le", "-be"))) or _is_mostly_ascii(text[:HEAD])
-            if is_guess and (_CONTROL(text) or not is_plausible):
+            if is_guess and not _is_plausible(text, charset, is_textual=is_textual):
                 continue
             if "\0" not in text:
                 return text, "utf-8" if charset == _DAMAGED else charset
     raise Unreadable
+
+
+def _is_plausible(text: str, charset: str, *, is_textual: bool) -> bool:
+    if _CONTROL(text):
+        return False
+    return (is_textual and not charset.endswith(("-le", "-be"))) or _is_mostly_ascii(text[:HEAD])
 
 
 def _likely_charsets(body: bytes, label: str, *, may_guess: bool) -> Iterator[str]:

@@ -27,13 +27,13 @@ class Echoes:
             if type(sound := place.holder[place.key]) is str:
                 event.rewrite(place.holder, place.key, Checked("" if transcript.is_edited else sound))
                 self._ledger.passed_unread(Place(place.path))
-        if is_edited or (self._ledger.has_removed and not event.stands_alone) or self._repeats_an_edit(event):
+        if is_edited or (self._ledger.has_removed and self._refers_to_earlier_text(event)):
             self._follow_copies(event)
         if self._texts.finished and not event.slots:
             self._agree(event, event.data)
 
-    def _repeats_an_edit(self, event: Event) -> bool:
-        return bool(event.layout and event.layout.repeats and self._texts.finished and self._ledger.has_removed)
+    def _refers_to_earlier_text(self, event: Event) -> bool:
+        return not event.stands_alone or bool(event.layout and event.layout.repeats and self._texts.finished)
 
     def _follow_copies(self, event: Event) -> None:
         for shape, holder, key, indexes in special_places(event.body, event.layout.format.root) if event.layout else ():

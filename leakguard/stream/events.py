@@ -80,7 +80,7 @@ class EventFilter:
         """For a source that has gone quiet."""
         self._enqueue(self._numbering.decide())
         for channel in list(self._texts.open.values()):
-            if patience is not Patience.NONE and channel.role.is_declared and not channel.may_have_ended:
+            if patience is not Patience.NONE and channel.awaits_its_end:
                 continue
             if patience is not Patience.FOR_VALUES or channel.window.holds_only_words() or channel.holds_value():
                 self._texts.let_go(channel)
@@ -149,9 +149,8 @@ class EventFilter:
         is_stuck = len(self._queue) > _LONGEST_QUEUE + len(channel.slots)
         if quiet <= _PATIENCE and not is_stuck:
             return False
-        is_whole = channel.role.is_held or channel.has_audio
-        if channel.role.is_declared and not channel.may_have_ended:
-            if is_whole or not (channel.layout and channel.layout.interleaves and channel.slots):
+        if channel.awaits_its_end:
+            if channel.leaves_whole or not (channel.layout and channel.layout.interleaves and channel.slots):
                 return False
             self._park(channel, event)
         elif is_stuck or quiet > _patience(channel):
@@ -239,7 +238,7 @@ def _blocker(event: Event) -> Channel | None:
 
 def _patience(channel: Channel) -> int:
     is_loose = channel.role.sort is Sort.LOOSE
-    if channel.role.is_held or channel.has_audio:
+    if channel.leaves_whole:
         return _PATIENCE_IN_A_WORD
     if not channel.window.holds_only_words():
         return _PATIENCE_IN_A_WORD if is_loose else _PATIENCE_IN_A_VALUE

@@ -50,8 +50,9 @@ def event_from(text: str, frame: Frame, name: str = "") -> Event:
         return Event(inner[0], frame._replace(form=Form.QUOTED_JSON), size, data, name, is_changed=inner[1])
     if type(data) is str:
         return Event({BARE: data}, frame._replace(form=Form.STRING), size, name=name)
-    if key := _envelope_key(data):
-        data[key], hides_a_member = _parsed(data[key])
+    if enclosed := _enclosed(data):
+        key, content, hides_a_member = enclosed
+        data[key] = content
         return Event(data, frame._replace(inner=key), size, None, name, is_changed=repeats_a_key or hides_a_member)
     if data is not None:
         # Passing its bytes on would pass the member that parsing hid.
@@ -99,11 +100,12 @@ def dumped(data: Any) -> str:
     return json.dumps(data, separators=(",", ":"))
 
 
-def _envelope_key(data: Any) -> str:
+def _enclosed(data: Any) -> tuple[str, Any, bool] | None:
+    """The key of an object that an envelope holds as a string, and what `_parsed` makes of it."""
     for key in ("data", "payload") if type(data) is dict else ():
-        if type(inner := data.get(key)) is str and inner.startswith("{") and _parsed(inner)[0]:
-            return key
-    return ""
+        if type(inner := data.get(key)) is str and inner.startswith("{") and (parsed := _parsed(inner))[0]:
+            return key, *parsed
+    return None
 
 
 def _parsed(text: str) -> tuple[Any, bool]:

@@ -42,18 +42,18 @@ class _Stream(Generic[In, Out]):
         """What may leave now."""
         if self._is_closed:
             return self._after_end()
-        try:
-            return fail_closed(self._feed, piece)
-        except Withheld as error:
-            return self._fail(error)
+        return self._attempt(self._feed, piece)
 
     def close(self) -> Out:
         """All that was still held. Call it only when the source has ended; after its failure, just stop."""
         if self._is_closed:
             return self._nothing
         self._is_closed = True
+        return self._attempt(self._close)
+
+    def _attempt(self, step: Callable[..., Out], *args: Any) -> Out:
         try:
-            return fail_closed(self._close)
+            return fail_closed(step, *args)
         except Withheld as error:
             return self._fail(error)
 
@@ -147,10 +147,9 @@ class WireStream(_Stream[bytes, bytes]):
 
     def flush(self, patience: Patience) -> bytes:
         """Let waiting events go, for a source that has paused."""
-        try:
-            return fail_closed(self._body.framed.pause, patience) if self._body.framed and not self._is_closed else b""
-        except Withheld as error:
-            return self._fail(error)
+        if self._is_closed or not self._body.framed:
+            return b""
+        return self._attempt(self._body.framed.pause, patience)
 
     def abort(self, message: str) -> bytes:
         """Drop what is held, and return an error event for the client, if the format has one."""
@@ -183,10 +182,7 @@ class _Events(_Stream[In, list[In]]):
         """Let what is held go, for a source that has paused. If a value goes on after it, the rest is removed."""
         if self._is_closed:
             return []
-        try:
-            return fail_closed(lambda: list(map(self._write, self._events.pause(patience))))
-        except Withheld as error:
-            return self._fail(error)
+        return self._attempt(lambda: list(map(self._write, self._events.pause(patience))))
 
     async def aflush(self, patience: Patience = Patience.NONE) -> list[In]:
         return await self.pacer.run(self.backlog, self.flush, patience)

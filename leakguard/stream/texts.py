@@ -256,13 +256,12 @@ class Texts:
             self._finished_size += channel.size
 
     def end_all(self, *, is_cut_off: bool = False) -> None:
-        """Only a provider's text is known to have an end, and so to be cut off without it."""
         for key, channel in list(self.open.items()):
-            self.end(key, is_cut_off=is_cut_off and channel.role.is_declared and not channel.may_have_ended)
+            self.end(key, is_cut_off=is_cut_off and channel.awaits_its_end)
 
     def let_go(self, channel: Channel) -> None:
-        """Stop waiting for a text. Reasoning and audio leave only as a whole, so they end here."""
-        if not (channel.role.is_held or channel.has_audio):
+        """Stop waiting for a text. One that leaves only as a whole ends here."""
+        if not channel.leaves_whole:
             channel.pause()
         elif channel.may_have_ended:
             self.end(next(key for key, other in self.open.items() if other is channel))
