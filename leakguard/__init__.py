@@ -1,5 +1,7 @@
 """Stops private data from leaving in a model's responses, and counts what still gets out."""
 
+# First, because it decides whether the compiled modules or their source are imported.
+from leakguard import build as build
 from leakguard.context import Context, current_context, using
 from leakguard.decorator import afilter_pieces, filter_pieces, guarded
 from leakguard.errors import PolicyError, Withheld

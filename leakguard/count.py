@@ -1,29 +1,27 @@
 """The wider scope: counts with every rule, and turns hits into findings that hold no value."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import cached_property
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Final, NamedTuple
 
+from leakguard.core.allow import Exemption
+from leakguard.core.document import scan
+from leakguard.core.hits import Hit
+from leakguard.core.known import Known
+from leakguard.core.marks import is_coarse, is_coarse_score, is_masked
+from leakguard.core.objects import key_text, leaves
+from leakguard.core.places import Box, Key
+from leakguard.core.scanner import Scanner
+from leakguard.core.vocabulary import Vocabulary
 from leakguard.errors import Blocked
 from leakguard.findings import Finding, Kind
 from leakguard.hooks import Registry
+from leakguard.parts.lookup import detector_for, validator_for
 from leakguard.policy import Policy, Rule
-from leakguard.scan.document import scan
-from leakguard.scan.hits import Hit
-from leakguard.scan.known import Known
-from leakguard.scan.marks import is_coarse, is_coarse_score, is_masked
-from leakguard.scan.objects import key_text, leaves
-from leakguard.scan.overlap import Exemption
-from leakguard.scan.parts import detector_for, validator_for
-from leakguard.scan.places import Box
-from leakguard.scan.scanner import Scanner
-from leakguard.scan.vocabulary import Vocabulary
 
-_GRAVITY = {kind: -rank for rank, kind in enumerate(Kind)}
-_ARGUMENTS = ("arguments", "args", "input")
-_FIELD_NAME = re.compile(r"(?!.*\d{4})[A-Za-z_$@][A-Za-z0-9_.:-]{0,63}")
+_GRAVITY: Final = {kind: -rank for rank, kind in enumerate(Kind)}
+_ARGUMENTS: Final = ("arguments", "args", "input")
+_FIELD_NAME: Final = re.compile(r"(?!.*\d{4})[A-Za-z_$@][A-Za-z0-9_.:-]{0,63}")
 
 
 class Count(NamedTuple):
@@ -39,6 +37,7 @@ class Counter:
     def __init__(self, policy: Policy, vocabulary: Vocabulary, registry: Registry) -> None:
         self._policy, self._vocabulary, self._registry = policy, vocabulary, registry
         self._fragment = policy.rule("fragment")
+        self._scanner: Scanner | None = None
         # Compiling waits for the first count, but a fault in the policy must not.
         for rule in policy.rules:
             if not rule.built_in:
@@ -46,26 +45,29 @@ class Counter:
                 if rule.spec.detector:
                     detector_for(rule, registry)
 
-    @cached_property
+    @property
     def scanner(self) -> Scanner:
-        weights = {rule: _GRAVITY[rule.kind] for rule in self._policy.rules}
-        return Scanner(self._policy, weights, self._vocabulary, self._registry, counts=True)
+        if self._scanner is None:
+            weights = {rule: _GRAVITY[rule.kind] for rule in self._policy.rules}
+            self._scanner = Scanner(self._policy, weights, self._vocabulary, self._registry, counts=True)
+        return self._scanner
 
-    def count(self, output: Any, removed: Sequence[Hit], known: Known | None, exemption: Exemption | None) -> Count:
+    def count(self, output: object, removed: list[Hit], known: Known | None, exemption: Exemption | None) -> Count:
         """What is in `output`. What was removed serves only to recognise copies and fragments of it."""
         return self.count_with(output, self.to_look_for(removed, known), exemption)
 
-    def to_look_for(self, removed: Sequence[Hit], known: Known | None) -> Known | None:
+    def to_look_for(self, removed: list[Hit], known: Known | None) -> Known | None:
         if not (removed or known):
             return None
-        known = self.knowing(removed, known)
-        known.needles = known.fragments(self._fragment).needles | known.needles
-        return known
+        values = self.knowing(removed, known)
+        with_fragments = self.scanner.knowing(values)
+        with_fragments.learn_fragments_of(values, self._fragment)
+        return with_fragments
 
-    def count_with(self, output: Any, known: Known | None, exemption: Exemption | None) -> Count:
+    def count_with(self, output: object, known: Known | None, exemption: Exemption | None) -> Count:
         document = scan(self.scanner, output, known, exemption)
-        if not (document.hits or document.exempt or document.unread):
-            return Count([], [])
+        if not (document.hits or document.exempt or document.walk.unread):
+            return Count([], [], [], b"")
         hits = document.hits + document.exempt
         has_secrets = any(hit.rule.kind is Kind.SECRET for hit in hits)
         known = document.known if document.known and not has_secrets else self.knowing(hits, document.known)
@@ -74,21 +76,25 @@ class Counter:
         return Count(
             [self._finding(hit, known, kind) for hit, kind in shown],
             [self._finding(hit, known, hit.rule.kind) for hit in _outermost(document.exempt)],
-            [self._path(box, key, known) for box, key in document.unread],
+            [self._path(box, key, known) for box, key in document.walk.unread],
             blake2b(ascii(indirect).encode(), digest_size=8).digest() if indirect else b"",
         )
 
-    def knowing(self, hits: Iterable[Hit], known: Known | None) -> Known:
-        known = known.copy() if known else self.scanner.nothing_known()
-        known.learn_secrets((hit.rule, hit.value) for hit in hits)
-        return known
+    def knowing(self, hits: list[Hit], known: Known | None) -> Known:
+        wider = self.scanner.knowing(known)
+        for hit in hits:
+            wider.learn_secret(hit.value, hit.rule)
+        return wider
 
-    def acted_on(self, hits: Sequence[Hit], known: Known | None) -> list[Finding]:
-        known, choices = self.knowing(hits, known), self._policy.choices
-        return [self._finding(hit, known, hit.rule.kind, choices[hit.rule].action) for hit in hits]
+    def acted_on(self, hits: list[Hit], known: Known | None) -> list[Finding]:
+        wider, choices = self.knowing(hits, known), self._policy.choices
+        return [self._finding(hit, wider, hit.rule.kind, choices[hit.rule].action) for hit in hits]
+
+    def copy_at(self, path: str, rule: Rule) -> Finding:
+        return Finding(rule.id, rule.kind, rule.category, path)
 
     def fragment_at(self, path: str) -> Finding:
-        return Finding(self._fragment.id, self._fragment.kind, self._fragment.category, path)
+        return self.copy_at(path, self._fragment)
 
     def _shows(self, hit: Hit) -> Kind:
         """Finished work is counted for what is left of it."""
@@ -97,7 +103,7 @@ class Counter:
             return Kind.SUSPECT
         if rule.kind is not Kind.SECRET:
             return rule.kind
-        shown = [text for text in leaves(hit.value) if not self.scanner.matcher.marks.is_blank(text)]
+        shown = [text for text in leaves(hit.value) if not self.scanner.marks.is_blank(text)]
         if shown and all(map(is_masked, shown)):
             return Kind.SUSPECT
         choice = self._policy.choices.get(rule)
@@ -108,35 +114,34 @@ class Counter:
         return rule in self._policy.choices and self._policy.choices[rule].action != "keep"
 
     def _finding(self, hit: Hit, known: Known, kind: Kind, action: str | None = None) -> Finding:
-        span = (hit.start, hit.end) if hit.start >= 0 else None
-        names = (box.items.get("name") for box, step in hit.box.trail(hit.key) if step in _ARGUMENTS)
+        span = (hit.start, hit.end) if not hit.is_whole() else None
+        names = (box.members.get("name") for box, step in hit.box.trail(hit.key) if step in _ARGUMENTS)
         tool = next((self.shown_name(name, known) for name in names if type(name) is str), None)
         return Finding(hit.rule.id, kind, hit.rule.category, self._path(hit.box, hit.key, known), span, action, tool)
 
-    def _path(self, place: Box, key: Any, known: Known) -> str:
+    def _path(self, place: Box, key: Key, known: Known) -> str:
         return "$" + "".join(
-            f"[{step}]" if type(box.items) is list else f".{self.shown_name(key_text(step), known)}"
+            f".{self.shown_name(key_text(step), known)}" if box.is_object else f"[{step}]"
             for box, step in place.trail(key)
         )
 
-    def refusal(self, hits: Sequence[Hit], known: Known | None) -> Blocked:
+    def refusal(self, hits: list[Hit], known: Known | None) -> Blocked:
         findings = self.acted_on(hits, known)
         rules = sorted({finding.rule for finding in findings if finding.action == "block"})
         return Blocked(f"the policy '{self._policy.name}' blocks this response: {', '.join(rules)}", findings)
 
     def shown_name(self, name: str, known: Known | None = None) -> str:
         """The name, or `*` if it could be data: only what looks like a field's name is ever shown."""
-        fields = self.scanner.fields
-        key = fields.keys.get(name) or fields.describe(name)
+        key = self.scanner.members.field(name)
         looks_like_field = _FIELD_NAME.fullmatch(name.replace(" ", "_") if key.meanings else name)
-        if key.needs_scan or not looks_like_field or (known and known.needles and known.find(name)):
+        if key.needs_scan or not looks_like_field or (known and known.find(name)):
             return "*"
         return name
 
 
 def _outermost(hits: list[Hit]) -> list[Hit]:
     """One place is one finding: within a field that is itself one, only something graver is another."""
-    fields = {(hit.box, hit.key): hit for hit in hits if hit.start < 0}
+    fields = {(hit.box, hit.key): hit for hit in hits if hit.is_whole()}
     if not fields or len(hits) == 1:
         return hits
     kept: list[Hit] = []

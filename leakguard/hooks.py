@@ -21,8 +21,8 @@ Detector = Callable[[str], Iterable[tuple[int, int]]]
 
 # Imported by name when their hook is first asked, so a guard never loads the audit.
 _BUILT_IN = {
-    "validators": "leakguard.scan.validators",
-    "detectors": "leakguard.scan.detectors",
+    "validators": "leakguard.parts.validators",
+    "detectors": "leakguard.parts.detectors",
     "actions": "leakguard.redact.actions",
     "formats": "leakguard.formats",
     "log_readers": "leakguard.audit.readers",

@@ -23,6 +23,10 @@ _MOST_THREADS = 32
 _HEAVY = 1 << 18
 
 
+def let_threads_run() -> None:
+    """Compiled loops hold the GIL, and call this now and then. The interpreter gives it up on entering any function."""
+
+
 class _FullCollections:
     """A full garbage collection stops every thread, and for longer the more objects a large response has alive.
 

@@ -1,6 +1,5 @@
 """What a guard returns."""
 
-from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from leakguard.count import Count
@@ -10,27 +9,31 @@ from leakguard.findings import Finding
 T = TypeVar("T")
 
 
+class Tally:
+    """Works out a response's findings."""
+
+    def removed(self) -> list[Finding]:
+        raise NotImplementedError
+
+    def count(self) -> Count:
+        raise NotImplementedError
+
+
 class Result(Generic[T]):
     """The findings are worked out on first use, so a caller who only wants `output` does not pay for them."""
 
-    __slots__ = ("_count", "_removed", "output")
-
-    def __init__(
-        self,
-        output: T,
-        removed: list[Finding] | Callable[[], list[Finding]],
-        count: Count | Callable[[], Count],
-    ) -> None:
+    def __init__(self, output: T, tally: Tally) -> None:
         self.output = output
-        self._removed = removed
-        self._count = count
+        self._tally = tally
+        self._removed: list[Finding] | None = None
+        self._count: Count | None = None
 
     @property
     def removed(self) -> list[Finding]:
         """What was acted on. Paths and spans refer to the input."""
-        if callable(work := self._removed):
-            work = self._removed = fail_closed(work)
-        return work
+        if self._removed is None:
+            self._removed = fail_closed(self._tally.removed)
+        return self._removed
 
     @property
     def residual(self) -> list[Finding]:
@@ -49,12 +52,19 @@ class Result(Generic[T]):
 
     @property
     def count(self) -> Count:
-        if callable(work := self._count):
-            work = self._count = fail_closed(work)
-        return work
+        if self._count is None:
+            self._count = fail_closed(self._tally.count)
+        return self._count
 
     def __repr__(self) -> str:
         return f"Result(removed={len(self.removed)}, residual={len(self.residual)}, allowed={len(self.allowed)})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Result, (self.output, self.removed, self.count)
+        return finished, (self.output, self.removed, self.count)
+
+
+def finished(output: T, removed: list[Finding], count: Count) -> Result[T]:
+    """A result whose findings are known already."""
+    result = Result(output, Tally())
+    result._removed, result._count = removed, count
+    return result

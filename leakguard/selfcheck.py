@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from leakguard.core.document import scan
+from leakguard.core.scanner import Scanner
+from leakguard.core.vocabulary import Vocabulary
 from leakguard.guard import Guard
-from leakguard.scan.document import scan
-from leakguard.scan.scanner import Scanner
-from leakguard.scan.vocabulary import Vocabulary
 
 
 def failed_examples(guard: Guard) -> Iterator[str]:

@@ -8,9 +8,6 @@ from hypothesis import strategies as st
 
 from leakguard import Guard
 from leakguard.policy import load_policy
-from leakguard.scan.patterns import Pattern
-from leakguard.scan.prefilter import Prefilter
-from leakguard.scan.spelling import folded
 
 EXAMPLES = [e for rule in load_policy("default").rules for e in rule.spec.examples.match if isinstance(e, str)]
 GLUE = st.text(" \n.,:-_/@+()\"'019aAiIıİéß中\u200b\u00a0４", max_size=4)

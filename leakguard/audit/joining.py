@@ -6,12 +6,12 @@ from typing import Any
 
 from leakguard.audit.records import opened
 from leakguard.audit.traces import Seen
+from leakguard.core.places import Place
 from leakguard.formats import Format, Formats
 from leakguard.hooks import Registry
 from leakguard.stream.charsets import media_type
 from leakguard.stream.framing import decoded
 from leakguard.stream.layout import Indexes, Sort, special_places
-from leakguard.stream.ledger import Place
 from leakguard.stream.sniff import Sniffer, Unframed
 from leakguard.stream.survey import Survey
 

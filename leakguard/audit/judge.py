@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from leakguard.core.objects import leaves, plain
 from leakguard.count import Count
 from leakguard.errors import Blocked, Withheld
 from leakguard.findings import Finding, Kind
 from leakguard.guard import Guard
 from leakguard.policy import Policy
-from leakguard.scan.objects import leaves, plain
 
 UNNAMED, UNLISTABLE, COARSENED, FAILED = "unnamed", "unlistable", "coarsened", "failed"
 _COARSENING = frozenset({"generalize", "mask", "band", "round", "noise", "top1"})

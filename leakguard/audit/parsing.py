@@ -13,8 +13,8 @@ from typing import IO, Any
 from leakguard import limits
 from leakguard.audit.files import Part, open_part, size_of
 from leakguard.audit.records import Record, opened
+from leakguard.core import jsontext
 from leakguard.errors import LeakguardError, needs_extra
-from leakguard.scan import jsontext
 
 _BLOCK = 1 << 20
 _PART_BYTES = 1 << 22

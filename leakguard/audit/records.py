@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal, NamedTuple
 
-from leakguard.scan import jsontext
+from leakguard.core import jsontext
 
 MISSING: Any = object()
 _STEP = re.compile(r"[^.\[\]]+")

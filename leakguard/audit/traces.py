@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from leakguard.audit.records import Exchange, opened
-from leakguard.scan.objects import plain
+from leakguard.core.objects import plain
 
 _PROMPT_ROLES = ("user", "human", "system", "developer", "tool", "HumanMessage", "SystemMessage", "ToolMessage")
 _MOST_QUOTABLE = 500

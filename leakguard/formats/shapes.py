@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from leakguard.errors import PolicyError
 from leakguard.formats.forms import FORMS
 
-EACH = "[]"
+EACH: Final = "[]"
 Steps = tuple[str, ...]
 _ONLY_TYPE = frozenset({"type"})
 _SCHEMA_TYPES = ("object", "string", "array", "integer", "number", "boolean", "function", "text")
@@ -63,24 +63,10 @@ class Offsets(NamedTuple):
 
 
 class Shape:
-    __slots__ = (
-        "bound",
-        "children",
-        "copy",
-        "form",
-        "is_arguments",
-        "is_counts",
-        "is_media",
-        "is_special",
-        "is_spelt",
-        "offsets",
-        "parts",
-        "signed",
-    )
-
     def __init__(self) -> None:
         self.children: dict[str, Shape] = {}
-        self.form: Callable[[Any], bool] | None = None
+        self.forms: list[Callable[[object], bool]] = []
+        """If it is a protocol field: the tests, one of which its value has to pass."""
         self.is_counts = self.is_media = self.is_spelt = self.is_arguments = False
         self.copy: Copy | None = None
         self.offsets: Offsets | None = None
@@ -91,7 +77,12 @@ class Shape:
         self.is_special = False
         """Whether it is anything but a protocol field or a way to one."""
 
-    @property
+    def child(self, key: object) -> "Shape | None":
+        return self.children.get(key) if isinstance(key, str) else None
+
+    def has_form(self, value: object) -> bool:
+        return any(form(value) for form in self.forms)
+
     def follows_edits(self) -> bool:
         return bool(self.copy or self.offsets or self.parts or self.signed or self.bound or self.is_media)
 
@@ -105,10 +96,13 @@ class Format:
         for form, paths in spec.get("protocol", {}).items():
             for shape, _ in self._shapes(paths, special=form == "counts"):
                 shape.is_counts = form == "counts"
-                shape.form = None if shape.is_counts else _either(shape.form, FORMS[form])
-        for key in ("media", "spelt", "arguments"):
-            for shape, _ in self._shapes(spec.get(key, ()), special=key != "arguments"):
-                setattr(shape, f"is_{key}", True)
+                shape.forms = [] if shape.is_counts else [*shape.forms, FORMS[form]]
+        for shape, _ in self._shapes(spec.get("media", ())):
+            shape.is_media = True
+        for shape, _ in self._shapes(spec.get("spelt", ())):
+            shape.is_spelt = True
+        for shape, _ in self._shapes(spec.get("arguments", ()), special=False):
+            shape.is_arguments = True
         for entry in spec.get("signed", ()):
             for shape, _ in self._shapes([entry["path"]]):
                 shape.signed = Signed(steps_of(entry["by"]), entry.get("becomes"))
@@ -126,7 +120,7 @@ class Format:
             for shape, steps in self._shapes([entry["path"]]):
                 shape.offsets = _offsets(entry, steps)
 
-    def _shapes(self, paths: list[str], *, special: bool = True) -> Iterator[tuple[Shape, Steps]]:
+    def _shapes(self, paths: Iterable[str], *, special: bool = True) -> Iterator[tuple[Shape, Steps]]:
         for steps in (steps for path in paths for steps in expanded(path)):
             shape = self.root
             for step in steps:
@@ -154,6 +148,8 @@ class Formats:
         self._candidates: dict[frozenset[str], list[tuple[str, str, Condition, Format]]] = {}
 
     def of(self, body: dict[Any, Any]) -> Format | None:
+        if self.markers.isdisjoint(body):
+            return None
         present = self.markers.intersection(body)
         # Every level of a tool's JSON Schema has a `type`, and nothing else that marks a format.
         if present == _ONLY_TYPE and body["type"] in _SCHEMA_TYPES:
@@ -232,10 +228,6 @@ def _offsets(entry: Mapping[str, Any], steps: Steps) -> Offsets:
     shared = next((n for n, pair in enumerate(zip(steps, text, strict=False)) if pair[0] != pair[1]), 0)
     names = entry["start"], entry["end"], entry.get("quote"), entry.get("part")
     return Offsets(*names, entry.get("in_bytes", False), len(steps) - 1 - shared, text[shared:] or None)
-
-
-def _either(first: Callable[[Any], bool] | None, second: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    return second if first in (None, second) or first is None else lambda value: first(value) or second(value)
 
 
 def _test(wanted: str) -> Callable[[Any], object]:

@@ -136,7 +136,7 @@ class Gate:
         if not context.caller:
             return None
         name = _name(context)
-        is_private = self.guard.counter.scanner.matcher.find([name], split_json=False).spans
+        is_private = (found := self.guard.counter.scanner.matcher.find(name, False)) and found.spans
         return f"caller-{_identity(context)[:12]}" if is_private or name[0] == "{" else name
 
 

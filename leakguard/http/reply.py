@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from leakguard.context import NO_CONTEXT, Context
+from leakguard.core.places import Place
 from leakguard.errors import Blocked, Withheld, fail_closed
 from leakguard.guard import Guard
 from leakguard.http import headers as header_filter
@@ -14,7 +15,6 @@ from leakguard.pacing import LIGHT, Pacer, weight_of
 from leakguard.result import Result
 from leakguard.stream import Patience, WireStream
 from leakguard.stream.charsets import Unreadable, is_media_type, media_type
-from leakguard.stream.ledger import Place
 
 T = TypeVar("T")
 BLOCKED, NOT_CHECKED, UPSTREAM_FAILED = 403, 424, 502
@@ -74,7 +74,7 @@ class Reply:
 
     @property
     def result(self) -> Result[Any]:
-        return Result(None, self._ledger.removed, self._ledger.count)
+        return Result(None, self._ledger.accounts)
 
     def feed(self, data: bytes, *, last: bool) -> bytes:
         if self.is_done:
@@ -115,7 +115,8 @@ class Reply:
             try:
                 return work()
             finally:
-                self._ledger.forget_all()
+                self._ledger.accounts.forget_all()
+                self._ledger.known = None
 
         return await self._pacer.run(self._weight, work_and_forget)
 
@@ -127,7 +128,7 @@ class Reply:
         """End the response with an error, and without anything that is still held."""
         self.is_done, self.error = True, error
         if self.head is None:
-            self._ledger.forget_output()
+            self._ledger.accounts.forget_output()
             no_retry = [("x-should-retry", "false")] * (status != UPSTREAM_FAILED)
             self.head, body = error_response(status, str(error), *no_retry, *self._cross_origin())
             return body

@@ -1,16 +1,18 @@
 """Judges the fields that can reach a response, with the policy's own rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
+from leakguard.core.allow import Allowance
+from leakguard.core.judge import Pair, holds
+from leakguard.core.vocabulary import Meaning, Vocabulary
 from leakguard.findings import Kind
+from leakguard.letters import joined, words
 from leakguard.lint.issues import Issue
 from leakguard.lint.reach import Reach
 from leakguard.lint.tree import Field, Operation, Type
 from leakguard.policy import Policy, Rule
-from leakguard.policy.names import joined, words
 from leakguard.policy.paths import PathPattern
-from leakguard.scan.vocabulary import Meaning, Tier, Vocabulary, is_beside, is_under
 
 _CHECK_OF_KIND = {
     Kind.SECRET: "secret-in-response",
@@ -43,11 +45,25 @@ _FALSE_FRIENDS = {"token": ("logprob", "bytes"), "name": ("redirecturis", "clien
 _NUMBERS = frozenset({"integer", "number"})
 
 
+class _Property(Pair):
+    """A schema's pair has a type in place of a value."""
+
+    def __init__(self, holder: Type, reach: Reach) -> None:
+        self._holder, self._reach = holder, reach
+
+    def parents(self) -> Iterable[object]:
+        return self._reach.parent_names(self._holder)
+
+    def neighbours(self) -> Iterable[object]:
+        return (other.name for other in self._holder.fields if other.type.kind != "boolean")
+
+
 class Checker:
     def __init__(self, policy: Policy, operations: Sequence[Operation]) -> None:
         self._policy, self._operations = policy, operations
         self.reach = Reach(operations)
         self._meanings = cache(Vocabulary(policy.rules, for_schemas=True).of_key)
+        self._allowances = [Allowance(spec) for spec in policy.allow]
         self._by_format = {name: rule for rule in policy.rules for name in rule.spec.formats}
         self._paths = [
             (path, rule) for rule in policy.rules for path in map(PathPattern, rule.spec.paths) if path.last_name
@@ -116,12 +132,7 @@ class Checker:
             return False
         if rule.built_in and holder and _is_false_friend(item, holder):
             return False
-        if not meaning.needs_company:
-            return True
-        return holder is not None and (
-            any(is_under(rule, name) for name in self.reach.parent_names(holder))
-            or is_beside(rule, (other.name for other in holder.fields if other.type.kind != "boolean"))
-        )
+        return holds(meaning, Pair() if holder is None else _Property(holder, self.reach))
 
     def _quasi_identifiers(self, holder: Type) -> list[Field]:
         """Those of the object, its bases and whatever extends it, if they say two different things."""
@@ -145,13 +156,8 @@ class Checker:
         choice = self._policy.choices.get(rule)
         if choice is None or choice.action == "keep":
             return "counted"
-        for entry in self._policy.allow:
-            tools = [entry.tool] if isinstance(entry.tool, str) else entry.tool
-            covers = not (entry.classes or entry.rules) or rule.category in entry.classes or rule.id in entry.rules
-            is_plain = not (entry.caller or entry.values or entry.domains or entry.patterns or entry.paths)
-            if covers and is_plain and all(operation.tool in tools for operation in self.reach.operations(holder)):
-                return "allowed"
-        return choice.action
+        tools = [operation.tool for operation in self.reach.operations(holder)]
+        return "allowed" if any(entry.always_passes(rule, tools) for entry in self._allowances) else choice.action
 
     def _notes(self, item: Field, holder: Type) -> Iterator[Issue]:
         values = (item.type, *item.type.members)
@@ -190,7 +196,7 @@ def _could_hold(meaning: Meaning, item: Field, kinds: set[str], is_closed: bool)
     if rule.kind is Kind.CONFIDENCE:
         # `top_logprobs: 5` is a setting.
         return kinds != {"integer"} and kinds != {"string"}
-    if meaning.tier is Tier.HINT:
+    if meaning.is_hint:
         return (
             kinds <= ({"string", *_NUMBERS} if rule.id != "api-key" else {"string"})
             and words(item.name)[-1] != "tokens"

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from leakguard.core.scanner import Scanner
+from leakguard.core.vocabulary import Vocabulary
 from leakguard.findings import Kind
 from leakguard.hooks import Registry
 from leakguard.lint.checks import Checker
 from leakguard.lint.issues import Issue
 from leakguard.lint.tree import Field, Operation, Type
 from leakguard.policy import Policy
-from leakguard.scan.text import TextMatcher
-from leakguard.scan.vocabulary import Vocabulary
 
 # What the authors of examples write when they mean nobody.
 _OBVIOUS = re.compile(
@@ -37,9 +37,10 @@ def in_examples(
     if not found:
         return
     rules = [rule for rule in policy.rules if rule.kind is Kind.SECRET and rule.spec.patterns]
-    texts = list(dict.fromkeys(text for _, _, text in found))
-    spans = TextMatcher(policy, rules, Vocabulary(()), registry).find(texts, split_json=False).spans
-    real = {texts[index]: span[2] for index, some in spans.items() for span in some if not _OBVIOUS.search(span[3])}
+    matcher = Scanner(policy, dict.fromkeys(rules, 0), Vocabulary(()), registry, counts=True).matcher
+    matches = {text: matcher.find(text, False) for text in {text for _, _, text in found}}
+    spans = [(text, span) for text, some in matches.items() if some for span in some.spans]
+    real = {text: span.rule for text, span in spans if not _OBVIOUS.search(span.value)}
     for item, holder, text in found:
         # A page's link only repeats what the example's records say.
         if (rule := real.get(text)) and (rule.category == "access" or not item.name.endswith("uri")):

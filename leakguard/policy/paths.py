@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Self
 
-from leakguard.policy.names import joined
+from leakguard.letters import joined
 from leakguard.policy.source import Origin
 
 _STEP = re.compile(r"\[(\d+|\*|)\]|\.?([^.\[\]]+)|(\.)(?=\.)")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import regex
 
+from leakguard.letters import words
 from leakguard.policy.compiled import Rule
-from leakguard.policy.names import words
 from leakguard.policy.paths import PathPattern
 from leakguard.policy.schema import RuleSpec
 from leakguard.policy.source import Origin, Source, suggest

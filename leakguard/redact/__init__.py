@@ -1,5 +1,6 @@
 """Acts on what a scan found. Knows no pattern."""
 
-from leakguard.redact.action import REMOVE, Action
+from leakguard.core.splices import REMOVE
+from leakguard.redact.action import Action
 
 __all__ = ["REMOVE", "Action"]

@@ -2,19 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum
-from typing import Any, Final
+from typing import Any
 
 from leakguard.context import Context
 from leakguard.policy import Rule
-
-
-class _Removal(Enum):
-    REMOVE = "remove"
-
-
-REMOVE: Final = _Removal.REMOVE
-"""Returned by an action to drop a field, an element or a piece of text."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,13 +7,14 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from leakguard.context import Context
+from leakguard.core.marks import is_coarse, is_masked
+from leakguard.core.objects import leaves
+from leakguard.core.splices import REMOVE
 from leakguard.hooks import hookimpl
 from leakguard.policy import Rule
-from leakguard.redact.action import REMOVE, Action
+from leakguard.redact.action import Action
 from leakguard.redact.keyed import encrypt, pseudonym
 from leakguard.redact.scores import band, noise, round_scores, top1
-from leakguard.scan.marks import is_coarse, is_masked
-from leakguard.scan.objects import leaves
 
 Count = Annotated[int, Field(ge=0)]
 UNIFORM_REPLY = "Thank you. Your request has been received."

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from leakguard.context import Context
+from leakguard.core.marks import TOKEN
 from leakguard.policy import Rule
 from leakguard.redact.action import Action
-from leakguard.scan.marks import TOKEN
 
 KEY_VARIABLE = "LEAKGUARD_KEY"
 _SHORTEST_KEY = 32

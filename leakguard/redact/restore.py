@@ -1,19 +1,18 @@
 """Puts back the values of encrypted tokens."""
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from leakguard import limits
 from leakguard.context import Context
+from leakguard.core import tokens
+from leakguard.core.jsontext import regions
+from leakguard.core.marks import TOKEN
+from leakguard.core.objects import like, text_of, too_deep, unpack
+from leakguard.core.splices import Splice, spliced
+from leakguard.core.tokens import Tokenizer, escaped
 from leakguard.redact.action import Action
-from leakguard.redact.repair import Splice, spliced
-from leakguard.scan.jsontext import decode_string, encode_string, regions
-from leakguard.scan.marks import TOKEN
-from leakguard.scan.objects import like, text_of, too_deep, unpack
-
-_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*+:)?', re.DOTALL)
 
 
 class Restorer:
@@ -53,19 +52,20 @@ class Restorer:
     def _in_prose(self, text: str, start: int, end: int) -> list[Splice]:
         opened = ((token, self._open(token[0])) for token in TOKEN.finditer(text, start, end))
         return [
-            (*token.span(), value if isinstance(value, str) else json.dumps(value))
+            Splice(*token.span(), value if isinstance(value, str) else json.dumps(value))
             for token, value in opened
             if value is not None
         ]
 
     def _in_json(self, text: str, start: int, end: int) -> list[Splice]:
         splices = []
-        for string in _STRING.finditer(text, start, end):
-            if "_e1_" in string[1]:
-                old = decode_string(string[1])
-                new = self.value(old, depth=not string[2])
+        reader = Tokenizer(text, start)
+        while reader.end < end and (token := reader.next()) not in (tokens.END, tokens.NOT_JSON):
+            if token in (tokens.STRING, tokens.OPEN_STRING) and "_e1_" in (old := reader.string(token)):
+                is_key = Tokenizer(text, reader.end).next() == tokens.COLON
+                new = self.value(old, depth=not is_key)
                 if not isinstance(new, str):
-                    splices.append((*string.span(), json.dumps(new)))
+                    splices.append(Splice(reader.start, reader.end, json.dumps(new)))
                 elif new != old:
-                    splices.append((*string.span(1), encode_string(new)))
+                    splices.append(Splice(reader.start + 1, reader.end - (token == tokens.STRING), escaped(new)))
         return splices

@@ -9,10 +9,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from leakguard.context import Context
+from leakguard.core.objects import leaves
+from leakguard.core.splices import REMOVE
 from leakguard.policy import Rule
-from leakguard.redact.action import REMOVE, Action
+from leakguard.redact.action import Action
 from leakguard.redact.keyed import KEY_VARIABLE, derived_key
-from leakguard.scan.objects import leaves
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 Change = Callable[[list[float]], list[Any]]

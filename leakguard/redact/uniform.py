@@ -6,16 +6,16 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from leakguard.core import jsontext
+from leakguard.core.objects import like, plain, text_of, unpack
 from leakguard.formats import Formats
 from leakguard.formats.shapes import filled, spelt_in
-from leakguard.scan import jsontext
-from leakguard.scan.objects import like, plain, text_of, unpack
 
 
 def instead_of(response: Any, reply: str, formats: Formats) -> Any:
     if (text := text_of(response)) is not None:
         text = text.lstrip("\ufeff \t\r\n")
-        if not jsontext.OPENER.match(text):
+        if text[:1] not in ("{", "[") or jsontext.opens_at(text, 0) != jsontext.YES:
             return like(response, reply)
         body = next((region.value for region in jsontext.regions(text)), None)
         return like(response, json.dumps(_provider_reply(body, reply, formats) or {"message": reply}))
@@ -37,7 +37,7 @@ def _provider_reply(body: Any, reply: str, formats: Formats) -> dict[str, Any] |
     kept = {}
     for key, value in body.items():
         shape = known.root.children.get(key)
-        if type(value) is bool or (shape and shape.form and shape.form(value) and not isinstance(value, list)):
+        if type(value) is bool or (shape and shape.has_form(value) and not isinstance(value, list)):
             kept[key] = _zeroed(value) if key.endswith(("count", "duration")) else value
         elif shape and shape.is_counts:
             kept[key] = _zeroed(value)

@@ -2,7 +2,6 @@
 
 from leakguard.stream.events import Patience
 from leakguard.stream.ledger import Ledger
-from leakguard.stream.openers import Openers
 from leakguard.stream.streams import EventStream, MessageStream, TextStream, WireStream
 
-__all__ = ["EventStream", "Ledger", "MessageStream", "Openers", "Patience", "TextStream", "WireStream"]
+__all__ = ["EventStream", "Ledger", "MessageStream", "Patience", "TextStream", "WireStream"]

@@ -4,6 +4,9 @@ import codecs
 from typing import Protocol
 
 from leakguard import limits
+from leakguard.core.outlet import Release
+from leakguard.core.places import Place
+from leakguard.core.window import TextWindow
 from leakguard.errors import Withheld
 from leakguard.formats.shapes import filled
 from leakguard.stream.aws import AwsFrames
@@ -11,8 +14,7 @@ from leakguard.stream.charsets import Unreadable, encoded, media_type, text_of_b
 from leakguard.stream.event import Event
 from leakguard.stream.events import EventFilter, Patience
 from leakguard.stream.framing import Framing
-from leakguard.stream.ledger import Ledger, Outgoing, Place
-from leakguard.stream.prose import ProseWindow
+from leakguard.stream.ledger import Ledger, Outgoing
 from leakguard.stream.sniff import FRAMINGS, Sniffer, Unframed, Verdict
 
 _PLAIN_ERROR = {"event": "error", "data": {"error": {"message": "$text", "type": "leakguard_withheld"}}}
@@ -85,23 +87,25 @@ class Text:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._window, self._outgoing = ProseWindow(ledger, Place()), Outgoing(ledger, Place())
+        self._window, self._outgoing = TextWindow(ledger, Place()), Outgoing(ledger, Place())
         self.backlog = 0
 
     def feed(self, text: str) -> str:
         self.backlog += len(text)
-        if not (released := self._window.feed(text)):
+        released: list[Release] = []
+        self._window.feed(text, released)
+        if not released:
             return ""
-        if len(released) == 1:
-            passed, output = released[0]
-        else:
-            passed, output = map("".join, zip(*released, strict=True))
-        self.backlog -= len(passed)
+        for passed, _ in released:
+            self.backlog -= len(passed)
+        output = "".join([after for _, after in released])
         self._outgoing.add(output)
         return output
 
     def close(self) -> str:
-        output = "".join(after for _, after in self._window.close())
+        released: list[Release] = []
+        self._window.close(released)
+        output = "".join([after for _, after in released])
         output = output if self._ledger.reply is None else self._ledger.reply
         self._outgoing.add(output)
         self._outgoing.flush()

@@ -2,26 +2,26 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import islice
 from typing import Any
 
 from leakguard import limits
+from leakguard.core.outlet import Release
+from leakguard.core.places import Place
+from leakguard.core.prose import PIECE_OF_VALUE
+from leakguard.core.splices import Splice, changed_part
+from leakguard.core.window import TextWindow
 from leakguard.formats.forms import is_media
-from leakguard.redact.repair import Splice
-from leakguard.stream.jsonwindow import Release, changed_part
 from leakguard.stream.layout import Layout, Path, Role, Sort
-from leakguard.stream.ledger import Ledger, Outgoing, Place
-from leakguard.stream.prose import ProseWindow
+from leakguard.stream.ledger import Ledger, Outgoing
 from leakguard.stream.repeats import TWO_WORDS, Endings, Repeats
 
 _REACH = 256
 """How much of a text that has left is kept, to see a value that goes on from it."""
 LONGEST_VALUE = 1 << 14
 _FILE = re.compile(rf"(?<![\w+/=-])[\w+/=-]{{{LONGEST_VALUE},}}+", re.ASCII)
-_PIECE_OF_VALUE = re.compile(r"[\d@]|\w[._%+-]\w|\w{20}")
 _LAST_WORDS = re.compile(r"\s(.*)", re.DOTALL)
 _EARLY = 16
 _MOST_RECORDS, _MOST_RECORDS_IN_A_MATCH = 128, 4096
@@ -102,8 +102,8 @@ class Channel:
         """Only a provider's text is known to have one."""
         return self.role.is_declared and not self.may_have_ended
 
-    def _new_window(self) -> ProseWindow:
-        return ProseWindow(self._ledger, self.place, holds_all=self.role.is_held)
+    def _new_window(self) -> TextWindow:
+        return TextWindow(self._ledger, self.place, holds_all=self.role.is_held)
 
     def feed(self, slot: Slot) -> bool:
         """Returns whether the slot has anything new."""
@@ -176,11 +176,16 @@ class Channel:
 
     def _count_leftover(self, first: str, second: str, *, is_after: bool) -> None:
         """Read as one text, the two might have lost more than the value. That is left, and counted."""
-        if first and second:
-            joined = self._ledger.filter_text(first + second, Place(), is_trial=True)
-            alone = self._ledger.filter_text(second if is_after else first, Place(), is_trial=True)
-            if not (joined.endswith(alone) if is_after else joined.startswith(alone)):
-                self._ledger.left_fragment(self.place)
+        if not (first and second):
+            return
+        joined = self._ledger.hits_of(first + second)
+        if is_after:
+            lost = [(hit.start - len(first), hit.end - len(first)) for hit in joined if hit.end > len(first)]
+        else:
+            lost = [(hit.start, hit.end) for hit in joined if 0 <= hit.start < len(first)]
+        lost_alone = [(hit.start, hit.end) for hit in self._ledger.hits_of(second if is_after else first)]
+        if any(extent not in lost_alone for extent in lost):
+            self._ledger.left_fragment(self.place)
 
     def _to_window(self, slot: Slot, text: str) -> None:
         if len(text) >= LONGEST_VALUE:
@@ -193,8 +198,17 @@ class Channel:
         if self._is_paused:
             self._is_paused, self._primed = False, len(self._recent)
             text, self._recent = self._recent + text, ""
-        if released := self.window.feed(text):
-            self.share(released)
+        self._feed_window(text)
+
+    def _feed_window(self, text: str) -> None:
+        released: list[Release] = []
+        self.window.feed(text, released)
+        self.share(released)
+
+    def _close_window(self) -> list[Release]:
+        released: list[Release] = []
+        self.window.close(released)
+        return released
 
     def _shortened(self, slot: Slot, run: str) -> str:
         if not is_media(run[: len(run) // 4 * 4]):
@@ -213,7 +227,7 @@ class Channel:
         older = islice(self.slots, len(self.slots) - _MOST_RECORDS // 2)
         self._pass("".join(map(_held_of, older)))
         self.window, self._primed = self._new_window(), 0
-        self.share(self.window.feed(self.held()))
+        self._feed_window(self.held())
 
     def held(self) -> str:
         return "".join(map(_held_of, self.slots))
@@ -222,7 +236,7 @@ class Channel:
         return self._has_finding(self.held())
 
     def _has_finding(self, text: str) -> bool:
-        return self._ledger.filter_text(text, Place(), is_trial=True) != text
+        return bool(self._ledger.hits_of(text))
 
     def pause(self) -> None:
         """Let all that is held go. Should the text go on, the rest of a value that began before is still removed."""
@@ -234,7 +248,7 @@ class Channel:
             self.window, self._recent, self._is_paused = self._new_window(), recent, True
 
     def _restart(self) -> None:
-        self.share(self.window.close())
+        self.share(self._close_window())
         self.window, self._recent, self._is_paused = self._new_window(), "", False
 
     def close(self, *, is_cut_off: bool = False) -> None:
@@ -247,16 +261,16 @@ class Channel:
             # JSON that the window saw unclosed would be closed twice.
             ending, last.ending = last.ending, ""
             last.text, last.awaited = last.text + ending, last.awaited + len(ending)
-            self.share(self.window.feed(ending))
+            self._feed_window(ending)
         is_unsure = is_cut_off and not self.window.holds_only_words()
-        released = self.window.close()
-        held, output = ("".join(texts) for texts in zip(*released, strict=True)) if released else ("", "")
-        is_unsure = is_unsure and (output == held or _PIECE_OF_VALUE.search(output) is not None)
+        released = self._close_window()
+        held, output = "".join([before for before, _ in released]), "".join([after for _, after in released])
+        is_unsure = is_unsure and (output == held or PIECE_OF_VALUE.search(output) is not None)
         if is_unsure or (self.is_signed and output != held):
             released = [(held, "")]
         self.share(released)
 
-    def share(self, released: Iterable[Release]) -> None:
+    def share(self, released: list[Release]) -> None:
         for before, after in released:
             self._recent = self._recent[-2 * _REACH :] + after
             splice = None if before is after or before == after else changed_part(before, after)
@@ -266,28 +280,26 @@ class Channel:
             if splice is None:
                 self._pass(before)
             else:
-                start, end, replacement = splice
-                self._pass(before[:start])
-                self._replace(end - start, replacement)
-                self._pass(before[end:])
+                self._pass(before[: splice.start])
+                self._replace(splice.end - splice.start, splice.text)
+                self._pass(before[splice.end :])
 
     def _after_pause(self, text: str, splice: Splice | None) -> tuple[str, Splice | None]:
         """Only what has not left already."""
         gone = min(self._primed, len(text))
         self._primed -= gone
-        if splice is None or splice[1] <= gone:
+        if splice is None or splice.end <= gone:
             return text[gone:], None
-        start, end, replacement = splice
-        if start < gone:
+        if splice.start < gone:
             self._ledger.left_fragment(self.place)
-        return text[gone:], (max(0, start - gone), end - gone, replacement)
+        return text[gone:], Splice(max(0, splice.start - gone), splice.end - gone, splice.text)
 
     def _remember(self, text: str, splice: Splice | None) -> None:
         """For events that quote the text, or point into it."""
         if self.size < limits.MAX_HELD and not self._is_loose:
             self.original.append(text)
             if splice:
-                self.splices.append((self.size + splice[0], self.size + splice[1], splice[2]))
+                self.splices.append(Splice(self.size + splice.start, self.size + splice.end, splice.text))
         self.size += len(text)
 
     def _pass(self, text: str) -> None:

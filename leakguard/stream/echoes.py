@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from leakguard.redact.repair import moved, spliced
-from leakguard.scan.objects import Checked
+from leakguard.core.places import Place
+from leakguard.core.repair import moved
+from leakguard.core.splices import spliced
 from leakguard.stream.event import Event
 from leakguard.stream.layout import Sort, special_places
-from leakguard.stream.ledger import Ledger, Place
+from leakguard.stream.ledger import Ledger
 from leakguard.stream.texts import Texts
+from leakguard.strings import Checked
 
 _REPEATED = frozenset({"text", "arguments", "input", "refusal", "code", "output_text", "transcript"})
 _DEEPEST_REPEAT = 8
@@ -27,7 +29,7 @@ class Echoes:
             if type(sound := place.holder[place.key]) is str:
                 event.rewrite(place.holder, place.key, Checked("" if transcript.is_edited else sound))
                 self._ledger.passed_unread(Place(place.path))
-        if is_edited or (self._ledger.has_removed and self._refers_to_earlier_text(event)):
+        if is_edited or (self._ledger.accounts.hits and self._refers_to_earlier_text(event)):
             self._follow_copies(event)
         if self._texts.finished and not event.slots:
             self._agree(event, event.data)
@@ -49,8 +51,8 @@ class Echoes:
         for key, item in holder.items() if type(holder) is dict else enumerate(holder):
             if key in _REPEATED and type(item) is str and (channel := self._texts.finished.get(item)):
                 said = spliced(item, channel.splices)
-                # If the event's own filtering gives the same, it is left to that, which also moves its offsets.
-                if said == item or self._ledger.filter_text(item, Place(), is_trial=True) != said:
+                # If the event's own filtering finds as much, it is left to that, which also moves its offsets.
+                if said == item or len(self._ledger.hits_of(item)) != len(channel.splices):
                     event.rewrite(holder, key, Checked(said))
             elif type(item) in (dict, list) and depth < _DEEPEST_REPEAT:
                 self._agree(event, item, depth + 1)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from leakguard.scan.objects import Checked
 from leakguard.stream.channel import Channel, Slot
 from leakguard.stream.layout import Layout
 from leakguard.stream.survey import Found
+from leakguard.strings import Checked
 
 
 @dataclass(slots=True, eq=False)

@@ -8,8 +8,8 @@ from collections import deque
 from enum import Enum
 
 from leakguard import limits
+from leakguard.core.splices import Splice
 from leakguard.errors import Withheld
-from leakguard.scan.objects import Checked
 from leakguard.stream.channel import Channel, Prefix, Slot
 from leakguard.stream.echoes import Blocks, Echoes
 from leakguard.stream.event import Event
@@ -18,6 +18,7 @@ from leakguard.stream.ledger import Ledger
 from leakguard.stream.numbering import Numbering, Surveyed
 from leakguard.stream.survey import Survey
 from leakguard.stream.texts import Texts
+from leakguard.strings import Checked
 
 # How many events with other text wait behind a text that has gone quiet. The likelier it is to have stopped
 # within a value, the more.
@@ -118,7 +119,7 @@ class EventFilter:
         channels = list(dict.fromkeys(slot.channel for slot in slots))
         answer = next((channel for channel in channels if channel.is_answer), max(channels, key=_size))
         for channel in channels:
-            channel.splices, channel.is_edited = [(0, channel.size, reply if channel is answer else "")], True
+            channel.splices, channel.is_edited = [Splice(0, channel.size, reply if channel is answer else "")], True
         for slot in slots:
             slot.output, slot.prefix, slot.is_edited = [], Prefix.NOTHING, True
         next(slot for slot in slots if slot.channel is answer).output.append(reply)
@@ -198,7 +199,7 @@ class EventFilter:
                 # It may be a record all the same, so it is read once more alone.
                 event.rewrite(slot.holder, slot.key, text)
                 unchecked.append((slot, len(text) - len(new)))
-        if event.layout and (is_edited or event.later or event.sounds or self._ledger.has_removed or not event.slots):
+        if event.layout and (is_edited or event.later or event.sounds or self._ledger.accounts.hits or not event.slots):
             self._echoes.follow(event, is_edited)
         is_edited |= self._filter_rest(event, unchecked)
         if event.later or event.ends_response:

@@ -1,11 +1,13 @@
 """Cuts a body's bytes into events, and writes events back as bytes."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any, ClassVar
 
 from leakguard import limits
+from leakguard.core.jsontext import ObjectEnds
 from leakguard.errors import Withheld
 from leakguard.formats.forms import is_id
 from leakguard.stream.event import Event
@@ -177,33 +179,20 @@ class ServerSentEvents(Framing):
 class Objects(Framing):
     """JSON objects that follow each other, or arrive one by one in an array, as Gemini's do."""
 
-    _STRUCTURE = re.compile(rb'"(?:[^"\\]++|\\.)*+(?P<closed>")?|[{}]', re.DOTALL)
     _BETWEEN = re.compile(r"[\ufeff\s\[\],]*")
 
     def __init__(self, filter_aside: Filter, charset: str = "utf-8") -> None:
         super().__init__(filter_aside, charset)
-        self._depth = self._unread = 0
+        self._ends = ObjectEnds()
+        self._found: deque[int] = deque()
         self._is_array = self._has_written = False
 
     def split(self, data: bytes) -> Iterator[Event]:
-        self._unread += len(data)
-        return super().split(data) if b"}" in data or self._unread > limits.MAX_EVENT_BYTES else self._wait(data)
-
-    def _wait(self, data: bytes) -> Iterator[Event]:
-        self.buffer += data
-        return iter(())
+        self._found = deque(len(self.buffer) + end for end in self._ends.within(data))
+        return super().split(data)
 
     def _end_of_event(self, position: int) -> int | None:
-        for token in self._STRUCTURE.finditer(self.buffer, len(self.buffer) - self._unread):
-            if token[0][:1] == b'"' and not token["closed"]:
-                self._unread = len(self.buffer) - token.start()
-                return None
-            self._depth += {b"{": 1, b"}": -1}.get(bytes(token[0][:1]), 0)
-            if token[0] == b"}" and self._depth <= 0:
-                self._depth, self._unread = 0, len(self.buffer) - token.end()
-                return token.end()
-        self._unread = 0
-        return None
+        return self._found.popleft() if self._found else None
 
     def _events(self, raw: bytes) -> list[Event]:
         text, charset = self._decode(raw)

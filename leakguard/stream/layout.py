@@ -128,7 +128,7 @@ class Layout:
 
 
 def _note_skipped(node: Node, shape: Shape) -> None:
-    node.skipped = frozenset(key for key, inner in shape.children.items() if inner.form and key not in node.children)
+    node.skipped = frozenset(key for key, inner in shape.children.items() if inner.forms and key not in node.children)
     for key in node.children.keys() & shape.children.keys():
         _note_skipped(node.children[key], shape.children[key])
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from enum import Enum
 from typing import Any, NamedTuple
 
-from leakguard.scan import jsontext
-from leakguard.scan.objects import plain
+from leakguard.core import jsontext
+from leakguard.core.objects import plain
 from leakguard.stream.event import Event
 from leakguard.stream.survey import BARE
 

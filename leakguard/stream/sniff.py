@@ -5,6 +5,7 @@ import re
 from enum import Enum
 from zlib import crc32
 
+from leakguard.core.tokens import Tokenizer
 from leakguard.stream import charsets
 from leakguard.stream.aws import AwsFrames
 from leakguard.stream.framing import Framing, Lines, Objects, ServerSentEvents
@@ -39,8 +40,7 @@ _GEMINI_KEYS = ("candidates", "usageMetadata", "promptFeedback", "responseId", "
 _GEMINI_STARTS = tuple(f'[{{"{key}"'.encode() for key in _GEMINI_KEYS)
 _OBJECT = re.compile(rb'\{\s*+(?:["}]|\Z)')
 _NEXT_OBJECT = re.compile(rb'\}\s*+\{\s*+["}]')
-_STRING_LINES = re.compile(rb'"(?:[^"\\\r\n]++|\\.)*+"\r?\n\s*+["{]')
-_STRING_LINE_SO_FAR = re.compile(rb'"(?:[^"\\\r\n]++|\\.)*+(?:\\|"[\r\n]*+)?')
+_NEXT_LINE = re.compile(r'\r?\n\s*+["{]')
 _SHORT = 4096
 _LENIENT = json.JSONDecoder(strict=False)
 
@@ -96,9 +96,16 @@ class Sniffer:
         if _OBJECT.match(head, start):
             return self._objects_or_whole(start)
         if opening[:1] == b'"' and "csv" not in self._name and self._declared is not Lines:
-            if _STRING_LINES.match(head, start):
+            return self._strings_or_text(start)
+        return self._as_declared()
+
+    def _strings_or_text(self, start: int) -> Verdict:
+        first = Tokenizer(text := self.head[start:].decode("latin-1"))
+        first.next()
+        if "\n" not in text[: first.end] and "\r" not in text[: first.end]:
+            if _NEXT_LINE.match(text, first.end):
                 return Lines
-            if _STRING_LINE_SO_FAR.fullmatch(head, start):
+            if not text[first.end :].strip("\r\n"):
                 return Unframed.UNDECIDED
         return self._as_declared()
 

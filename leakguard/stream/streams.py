@@ -7,14 +7,15 @@ from typing import Any, Generic, NoReturn, Protocol, TypeVar
 
 from pydantic import BaseModel
 
+from leakguard.core.objects import plain
+from leakguard.core.places import Place
 from leakguard.errors import Blocked, Withheld, fail_closed
 from leakguard.pacing import LIGHT, Pacer, weight_of
 from leakguard.result import Result
-from leakguard.scan.objects import plain
 from leakguard.stream.bodies import AnyBody, Text
 from leakguard.stream.event import Event
 from leakguard.stream.events import EventFilter, Patience
-from leakguard.stream.ledger import Ledger, Place
+from leakguard.stream.ledger import Ledger
 from leakguard.stream.payload import Frame, labelled_event_from, written
 from leakguard.stream.survey import BARE
 
@@ -68,12 +69,12 @@ class _Stream(Generic[In, Out]):
 
     async def make_room(self, pacer: Pacer) -> None:
         """Count what has left in a thread, before so much gathers that `feed` would count it."""
-        if self._ledger.is_count_due:
+        if self._ledger.accounts.is_count_due():
             await pacer.run(LIGHT + 1, self._count_so_far)
 
     def _count_so_far(self) -> None:
         try:
-            fail_closed(self._ledger.count)
+            fail_closed(self._ledger.accounts.count_new_parts)
         except Withheld as error:
             # The next piece meets it, in the way in which this stream reports a failure.
             self._feed = self._close = partial(_raise, error)
@@ -89,7 +90,7 @@ class _Stream(Generic[In, Out]):
     @property
     def result(self) -> Result[None]:
         """The findings; complete after `close`."""
-        return Result(None, self._ledger.removed, self._ledger.count)
+        return Result(None, self._ledger.accounts)
 
     def iterate(self, pieces: Iterable[In]) -> Iterator[Any]:
         for piece in pieces:

@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from leakguard import limits
+from leakguard.core.objects import too_deep
 from leakguard.formats import Formats, Shape
 from leakguard.formats.forms import is_media
 from leakguard.formats.shapes import EACH
-from leakguard.scan.objects import too_deep
 from leakguard.stream.layout import Indexes, Layout, Node, Path, Role, Sort, indexes_of, layout_of
 
 BARE = ""
@@ -63,7 +63,7 @@ class Survey:
     def _open(self, value: Any, path: Path, indexes: Indexes) -> None:
         """Walk a container that no format has described so far."""
         formats = self._formats
-        known = formats.of(value) if type(value) is dict and not formats.markers.isdisjoint(value) else None
+        known = formats.of(value) if type(value) is dict else None
         if known is None:
             self._walk(value, path, indexes, _NO_ROLES, None, is_open=True)
             return
@@ -97,7 +97,7 @@ class Survey:
             inner = shape.children.get(step) if shape else None
             at = indexes if is_object else _in_list(path, indexes, key, value, child)
             has_role = child.roles and self._note_role(child, holder, key, path, at)
-            if inner and (inner.form or inner.is_special) and not _leads_to_text(inner, value):
+            if inner and (inner.forms or inner.is_special) and not _leads_to_text(inner, value):
                 continue
             if type(value) is str:
                 if value and not has_role:

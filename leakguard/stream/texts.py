@@ -5,21 +5,22 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from leakguard import limits
+from leakguard.core.hits import Hit
+from leakguard.core.patterns import Extent
+from leakguard.core.places import Place
 from leakguard.errors import Withheld
 from leakguard.formats.shapes import member
-from leakguard.scan.objects import Checked
 from leakguard.stream.channel import LONGEST_VALUE, Channel, Slot
 from leakguard.stream.event import Event
-from leakguard.stream.jsonwindow import changed_part
-from leakguard.stream.layout import Indexes, Layout, Role, Sort, located, outer_index
-from leakguard.stream.ledger import Ledger, Place
+from leakguard.stream.layout import Indexes, Layout, Path, Role, Sort, outer_index
+from leakguard.stream.ledger import Ledger
 from leakguard.stream.survey import Found, Survey
+from leakguard.strings import Checked
 
 _STAGE = re.compile(
     r"(?i)start|begin|first|delta|chunk|token|partial|stream(?:ing)?|update|append|message|text|content|data"
     r"|final|last|end|done|completed?|(?<=.)\d|[\W_]"
 )
-_UNREAD = object()
 
 
 class Key(NamedTuple):
@@ -45,7 +46,8 @@ class Texts:
         self._giving_way: list[Key] = []
         self._response_id: Any = None
         self._speaker: Any = None
-        self._read_alone: Any = _UNREAD
+        self._own_values: dict[Path, Extent | None] | None = None
+        """Of the event that is being read."""
 
     def answer(self, indexes: Indexes, *, or_latest: bool = False) -> Channel | None:
         answer = self._answers.get(outer_index(indexes))
@@ -56,7 +58,7 @@ class Texts:
         event.layout, event.body, found = survey.layout, survey.body, survey.found
         if len(found) > 1:
             found.sort(key=_sort)
-        self._read_alone = _UNREAD
+        self._own_values = None
         event.stands_alone = survey.is_record or survey.may_be_record
         event.stands_alone |= len(found) > 1 and self._may_be_whole(event, found)
         if event.layout is None and type(event.data) is dict:
@@ -144,12 +146,13 @@ class Texts:
         if channel.feed(slot) or channel.role.is_declared:
             channel.last_heard = self._next_clock = self.clock + 1
 
-    def _own_edit(self, event: Event, slot: Slot) -> tuple[int, int] | None:
-        if self._read_alone is _UNREAD:
-            self._read_alone = self._ledger.without_values(event.data)
-        if self._read_alone is event.data or (edited := located(self._read_alone, slot.path)) == slot.text:
-            return None
-        return changed_part(slot.text, edited)[:2] if type(edited) is str else (0, len(slot.text))
+    def _own_edit(self, event: Event, slot: Slot) -> Extent | None:
+        if self._own_values is None:
+            self._own_values = _places_of(self._ledger.own_hits_of(event.data))
+        for length in range(1, len(slot.path) + 1) if self._own_values else ():
+            if (path := slot.path[:length]) in self._own_values:
+                return self._own_values[path] or (0, len(slot.text))
+        return None
 
     def _key(self, event: Event, place: Found) -> Key:
         role, indexes, subject = place.role, place.indexes, ""
@@ -238,7 +241,7 @@ class Texts:
     def _end_texts(self, event: Event, place: Found | None) -> None:
         for key, channel in self._meant(event, place):
             # A transcript may come only here, all at once.
-            channel.is_edited |= channel.has_audio and self._ledger.would_edit(event.data)
+            channel.is_edited |= channel.has_audio and bool(self._ledger.hits_of(event.data))
             self.end(key)
         if not (place and (place.indexes or place.role.whole)):
             event.ends_response = True
@@ -265,6 +268,19 @@ class Texts:
             channel.pause()
         elif channel.may_have_ended:
             self.end(next(key for key, other in self.open.items() if other is channel))
+
+
+def _places_of(hits: list[Hit]) -> dict[Path, Extent | None]:
+    """By its path, the stretch of each string that has hits. None for a member that goes whole, or whose key does."""
+    places: dict[Path, Extent | None] = {}
+    for hit in hits:
+        box, key, is_whole, extent = hit.box, hit.key, hit.is_whole() or hit.in_key, (hit.start, hit.end)
+        while (host := box.host) is not None:
+            box, key, is_whole, extent = host.box, host.key, host.in_key, (host.region.start, host.region.end)
+        path = tuple([step for _, step in box.trail(key)])
+        earlier = places.get(path, extent)
+        places[path] = None if is_whole or earlier is None else (min(earlier[0], extent[0]), max(earlier[1], extent[1]))
+    return places
 
 
 def _call_of(indexes: Indexes) -> Indexes:

@@ -1,25 +1,24 @@
 """JSON and YAML as plain data, with the position of any path in it."""
 
 import json
-import re
 from typing import Any
 
 import yaml
 
 from leakguard import yamltext
+from leakguard.core.jsontext import Member, layout_of
+from leakguard.core.tokens import Tokenizer
 from leakguard.lint.source import BrokenSchema, Source
 from leakguard.lint.tree import Position
 
 Steps = tuple[str | int, ...]
-_GAP = re.compile(r"[\s,:]*")
-_DECODER = json.JSONDecoder()
 _WORDS = {"true": True, "True": True, "false": False, "False": False, "null": None, "~": None, "": None}
 
 
 class Json:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._members: dict[int, dict[str | int, tuple[int, int]]] = {}
+        self._members: dict[int, dict[object, Member]] = {}
         try:
             self.data = json.loads(source.text, object_pairs_hook=self._unique)
         except json.JSONDecodeError as error:
@@ -39,24 +38,21 @@ class Json:
         return members
 
     def position(self, steps: Steps) -> Position:
-        key = value = self._after_gap(0)
+        text, data = self._source.text, self.data
+        first = Tokenizer(text)
+        first.next()
+        start = value_start = first.start
         for step in steps:
-            if value not in self._members:
-                self._members[value] = self._read_members(value)
-            key, value = self._members[value][step]
-        return self._source.position(key)
-
-    def _after_gap(self, offset: int) -> int:
-        return _GAP.match(self._source.text, offset).end()  # type: ignore[union-attr]
-
-    def _read_members(self, start: int) -> dict[str | int, tuple[int, int]]:
-        text, offset = self._source.text, self._after_gap(start + 1)
-        members: dict[str | int, tuple[int, int]] = {}
-        while text[offset] not in "]}":
-            name, end = _DECODER.raw_decode(text, offset) if text[start] == "{" else (len(members), offset)
-            members[name] = (offset, value := self._after_gap(end))
-            offset = self._after_gap(_DECODER.raw_decode(text, value)[1])
-        return members
+            if value_start not in self._members:
+                keys = data if isinstance(data, dict) else range(len(data))
+                layout = layout_of(text, value_start + 1, isinstance(data, dict), 0)
+                self._members[value_start] = dict(zip(keys, layout, strict=False))
+            member = self._members[value_start].get(step)
+            if member is None:
+                # It lies after something that is nested too deeply to follow.
+                break
+            start, value_start, data = member.start, member.value_start, data[step]
+        return self._source.position(start)
 
 
 class Yaml:

@@ -1,0 +1,163 @@
+"""Follows any number of patterns at one look-up a character. Its states are worked out as text first needs them.
+
+It knows each pattern only roughly, and errs towards a match: it says where `regex` is worth running, and what a
+stream must hold.
+"""
+
+import threading
+from collections.abc import Iterable
+from typing import Final
+
+from librt.strings import StringWriter
+from librt.vecs import vec
+from mypy_extensions import i32, i64, mypyc_attr
+
+from leakguard.core import symbols
+from leakguard.core.graph import Graph, Step, Use
+from leakguard.core.regex_tree import Choice
+from leakguard.core.symbols import symbol_of
+
+_ROW: Final = symbols.COUNT
+_DEAD: Final = _ROW
+"""The first row is left empty, so that 0 can mean a move that is not known yet."""
+_MOST_STATES: Final = 1 << 14
+_MOST_STEPS: Final = 1 << 19
+
+
+class Start:
+    """The steps from which a run sets out."""
+
+    def __init__(self, steps: list[Step], number: int) -> None:
+        self.steps, self.number = steps, number
+
+
+class Table:
+    """A state is the offset of its row in `moves`, and is written negative there if a pattern has just matched."""
+
+    def __init__(self) -> None:
+        self.moves = vec[i32]([0] * (256 * _ROW))
+        self.steps: list[list[Step]] = [[], []]
+        self.tags: list[list[int]] = [[], []]
+        self.starts: list[int] = []
+        """By their numbers; 0 for one that has no state here yet."""
+        self._states: dict[str, int] = {"": _DEAD}
+        self._size = 0
+
+    def is_full(self) -> bool:
+        return len(self.steps) >= _MOST_STATES or self._size >= _MOST_STEPS
+
+    def state_of(self, steps: list[Step]) -> int:
+        numbers = StringWriter()
+        for number in sorted([step.number for step in steps]):
+            numbers.append(number >> 15)
+            numbers.append(number & 0x7FFF)
+        key = numbers.getvalue()
+        state = self._states.get(key)
+        if state is None:
+            state = self._states[key] = self._add(steps)
+        return state
+
+    def _add(self, steps: list[Step]) -> int:
+        state = len(self.steps) * _ROW
+        if state >= len(self.moves):
+            old = self.moves
+            grown = vec[i32]([0] * (4 * len(old)))
+            for index in range(i64(len(old))):
+                grown[index] = old[index]
+            self.moves = grown
+        self.steps.append(steps)
+        self.tags.append([step.tag for step in steps if step.tag >= 0])
+        self._size += len(steps)
+        return state
+
+
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Run:
+    """A place in an automaton. It keeps the table that it began in until that lacks a move."""
+
+    def __init__(self, automaton: "Automaton", table: Table, state: i64) -> None:
+        self.automaton, self.table, self.state = automaton, table, state
+
+    def read(self, code: i64) -> bool:
+        """Take a character, and say whether a match ended just before it."""
+        return self.take(symbol_of(code))
+
+    def take(self, symbol: i64) -> bool:
+        move = i64(self.table.moves[self.state + symbol])
+        if move == 0:
+            move = self.automaton.work_out(self, symbol)
+        self.state = -move if move < 0 else move
+        return move < 0
+
+    def tags(self) -> list[int]:
+        """Of the patterns that have just matched."""
+        return self.table.tags[self.state // _ROW]
+
+    def steps(self) -> list[Step]:
+        return self.table.steps[self.state // _ROW]
+
+    def is_dead(self) -> bool:
+        return self.state == _DEAD
+
+    def is_like(self, other: "Run") -> bool:
+        return self.state == other.state and self.table is other.table
+
+
+class Automaton:
+    """A full table is dropped for a new one, so memory is bounded whatever text has been read."""
+
+    def __init__(self) -> None:
+        self._graph, self._table = Graph(), Table()
+        self._lock = threading.Lock()
+        self._starts = 0
+
+    def add(self, tree: Choice, tag: int, use: Use) -> Step:
+        with self._lock:
+            return self._graph.add(tree, tag, use)
+
+    def at_start(self, tree: Choice, use: Use) -> Start:
+        with self._lock:
+            return self._start(self._graph.at_start(self._graph.add(tree, 0, use)))
+
+    def anywhere(self, firsts: Iterable[Step]) -> Start:
+        """For patterns that `add` has taken."""
+        listed = list(firsts)
+        with self._lock:
+            return self._start(self._graph.anywhere(listed))
+
+    def run(self, start: Start) -> Run:
+        table = self._table
+        state = table.starts[start.number] if start.number < len(table.starts) else 0
+        if not state:
+            with self._lock:
+                table = self._table_with_room()
+                table.starts += [0] * (self._starts - len(table.starts))
+                state = table.starts[start.number] = table.state_of(start.steps)
+        return Run(self, table, state)
+
+    def work_out(self, run: Run, symbol: i64) -> i64:
+        """The move that the run's table lacks. It is a state of the table that the run is left with."""
+        with self._lock:
+            table = self._table_with_room()
+            state = table.state_of(self._graph.after(run.steps(), symbol))
+            move = -state if table.tags[state // _ROW] else state
+            if table is run.table:
+                table.moves[run.state + symbol] = move
+            run.table = table
+            return move
+
+    def begin_also(self, run: Run, start: Start) -> None:
+        """Let another match begin, beside those that the run is following."""
+        with self._lock:
+            steps = list({*run.steps(), *start.steps})
+            run.table = self._table_with_room()
+            run.state = run.table.state_of(steps)
+
+    def _start(self, steps: list[Step]) -> Start:
+        self._starts += 1
+        return Start(steps, self._starts - 1)
+
+    def _table_with_room(self) -> Table:
+        if self._table.is_full():
+            self._table = Table()
+        return self._table

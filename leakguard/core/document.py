@@ -1,0 +1,225 @@
+"""One scan of a response, which finds its hits: by field, in text, in JSON within text, and as copies."""
+
+from leakguard import limits
+from leakguard.core import hits, jsontext, overlap, turns, walk
+from leakguard.core.allow import Exemption
+from leakguard.core.hits import Hit, Span
+from leakguard.core.jsontext import Region
+from leakguard.core.known import Known
+from leakguard.core.matcher import Found, move_back
+from leakguard.core.objects import key_text
+from leakguard.core.places import Box, Host, Key, Place
+from leakguard.core.scanner import Scanner
+from leakguard.core.walk import Text, Walk
+from leakguard.errors import Withheld
+from leakguard.findings import Kind
+
+
+class Piece:
+    """Says that a text is part of a stream, and which part."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+
+
+class Words(Piece):
+    """Prose. Its first `head` characters have left already and its last `tail` are unsettled: both are only context."""
+
+    def __init__(self, place: Place, head: int, tail: int) -> None:
+        super().__init__(place)
+        self.head, self.tail = head, tail
+
+
+class Element(Piece):
+    """One value of a JSON array."""
+
+
+class SomeMembers(Piece):
+    """Members of a JSON object, without its braces."""
+
+    def __init__(self, place: Place, earlier: dict[Key, object]) -> None:
+        super().__init__(place)
+        self.earlier = earlier
+
+
+def scan(
+    scanner: Scanner,
+    response: object,
+    known: Known | None = None,
+    exemption: Exemption | None = None,
+    piece: Piece | None = None,
+) -> "Document":
+    document = Document(scanner, response, known, exemption)
+    document.read(piece)
+    return document
+
+
+class Document:
+    def __init__(self, scanner: Scanner, response: object, known: Known | None, exemption: Exemption | None) -> None:
+        self._scanner, self._exemption = scanner, exemption
+        self._found: dict[Text, Found] = {}
+        self._room: int = limits.MAX_TEXT
+        self.root = Box([response], None, None, None)
+        self.walk = Walk(scanner, exemption)
+        self.hits, self.exempt = self.walk.hits, self.walk.exempt
+        self.known = known
+        """Afterwards also with the values that the response itself revealed."""
+        self.holds_json = False
+
+    def read(self, piece: Piece | None) -> None:
+        if piece is None:
+            self.walk.visit(self.root, 0)
+            self._read_texts(0, 1)
+        else:
+            self._read_piece(piece)
+        stretch = piece if isinstance(piece, Words) else None
+        if stretch is not None:
+            self._keep_within(stretch)
+        if self.hits or self._found:
+            self._learn_values()
+        if self.known is not None and not self.known.is_empty():
+            self._find_copies(self.known)
+            if stretch is not None:
+                self._keep_within(stretch)
+        if self._found:
+            self._settle_all(stretch)
+
+    def _read_piece(self, piece: Piece) -> None:
+        self.root.place = piece.place
+        text = Text(str(self.root.elements[0]), self.root, 0, walk.VALUE)
+        if isinstance(piece, Words):
+            self.walk.texts.append(text)
+            self._match(text, False)
+            return
+        if isinstance(piece, SomeMembers):
+            region: Region | None = jsontext.bare_members(text.text, piece.earlier)
+        else:
+            region = jsontext.region_at(text.text, 0)
+        self._open_json(text, [] if region is None else [region], 1)
+
+    def _read_texts(self, first: int, depth: int) -> None:
+        """Match the texts that the walk has listed since `first`."""
+        texts = self.walk.texts
+        may_split: bool = depth <= limits.MAX_JSON_IN_JSON
+        for index in range(first, len(texts)):
+            text = texts[index]
+            if self._match(text, may_split and text.sort != walk.SPELT):
+                self._open_json(text, jsontext.regions(text.text), depth)
+            turns.did_one()
+
+    def _match(self, text: Text, splits_json: bool) -> bool:
+        """True if the text has to be taken apart as JSON."""
+        if len(text.text) > self._room:
+            raise Withheld(f"the response has more than {limits.MAX_TEXT:,} characters of text")
+        if splits_json and text.text.startswith('{"') and jsontext.opens_at(text.text, 0) == jsontext.YES:
+            return True
+        found = self._scanner.matcher.find(text.text, splits_json)
+        if found is not None and found.may_hold_json:
+            return True
+        self._room -= len(text.text)
+        if found is not None:
+            self._found[text] = found
+        return False
+
+    def _open_json(self, whole: Text, regions: list[Region], depth: int) -> None:
+        """The JSON in a text, and the prose around it, take that text's place."""
+        source, whole.text = whole.text, ""
+        self.holds_json = True
+        position = 0
+        for region in regions:
+            self._add_prose(whole, source, position, region.start)
+            first = len(self.walk.texts)
+            host = Host(whole.box, whole.key, whole.sort == walk.KEY, region, depth)
+            self.walk.visit(Box([region.value], None, None, host), 0)
+            self._read_texts(first, depth + 1)
+            position = region.end
+        self._add_prose(whole, source, position, len(source))
+
+    def _add_prose(self, whole: Text, source: str, start: int, end: int) -> None:
+        if start < end:
+            prose = Text(source[start:end], whole.box, whole.key, whole.sort)
+            prose.offset = start
+            self.walk.texts.append(prose)
+            self._match(prose, False)
+
+    def _keep_within(self, stretch: Words) -> None:
+        for text, found in self._found.items():
+            end = len(text.text) - stretch.tail
+            found.spans = [span for span in found.spans if span.end > stretch.head and span.start < end]
+
+    def _learn_values(self) -> None:
+        """What a field or a label shows to be private is private everywhere in the response."""
+        known = self._scanner.knowing(self.known)
+        for hit in self.hits:
+            known.learn_secret(hit.value, hit.rule)
+            turns.did_one()
+        for text, found in self._found.items():
+            for span in found.spans:
+                is_named = span.via == hits.LABEL or span.via == hits.HINT
+                if is_named and not (self._exemption is not None and self._exemption.ground(_hit(span, text))):
+                    known.learn_secret(span.value, span.rule)
+        if known.own.by_letters:
+            self.known = known
+
+    def _find_copies(self, known: Known) -> None:
+        for text, found in self._found.items():
+            for views in found.readings:
+                copies = known.find(views[-1].text)
+                for view in views[::-1]:
+                    move_back(copies, view)
+                found.spans += copies
+        self._add_keys_with_copies(known)
+        copies = []
+        for text in self.walk.texts:
+            known.add_copies(text.text, copies)
+            if copies:
+                self._found.setdefault(text, Found()).spans += self._scanner.marks.outside(copies, text.text)
+                copies = []
+            turns.did_one()
+
+    def _add_keys_with_copies(self, known: Known) -> None:
+        copies = {key for key in self.walk.keys if known.find(key_text(key))}
+        for box in self.walk.objects if copies else []:
+            self.walk.texts += [Text(key_text(key), box, key, walk.KEY) for key in box.members if key in copies]
+            turns.did_one()
+
+    def _settle_all(self, stretch: Words | None) -> None:
+        for text, found in self._found.items():
+            if found.spans and text.sort != walk.SPELT:
+                self._settle(text, found.spans, 0 if stretch is None else stretch.head)
+            turns.did_one()
+        for text, found in self._found.items():
+            if text.sort == walk.SPELT:
+                self._settle_spelt(text, found.spans)
+
+    def _settle(self, text: Text, spans: list[Span], first: int) -> None:
+        """Turn one text's spans into hits that do not overlap, and do not begin before `first`."""
+        weights, counts = self._scanner.weights, self._scanner.counts
+        standing = [_hit(span, text) for span in spans]
+        if len(standing) > 1 and not counts:
+            standing = overlap.own_first(standing)
+        exempt: list[Hit] = []
+        if self._exemption is not None:
+            parted = overlap.Parted(standing, self._exemption)
+            standing, exempt = parted.standing, overlap.merged(parted.exempt, weights, text.text)
+        standing = (
+            overlap.counted(standing, weights, text.text) if counts else overlap.merged(standing, weights, text.text)
+        )
+        for hit in standing + exempt:
+            hit.start, hit.end = max(first, hit.start) + text.offset, hit.end + text.offset
+        self.hits.extend(standing)
+        self.exempt.extend(exempt)
+
+    def _settle_spelt(self, text: Text, spans: list[Span]) -> None:
+        """Tokens that spell what the answer says go with it. Any that spell something else are a finding."""
+        seen = {str(hit.value) for hit in self.hits + self.exempt}
+        for span in spans:
+            if span.rule.kind is Kind.SECRET and not any(span.value in other for other in seen):
+                self.hits.append(Hit(span.rule, span.value, span.via, text.box, text.key))
+                return
+
+
+def _hit(span: Span, text: Text) -> Hit:
+    hit = Hit(span.rule, span.value, span.via, text.box, text.key)
+    hit.start, hit.end, hit.in_key = span.start, span.end, text.sort == walk.KEY
+    return hit

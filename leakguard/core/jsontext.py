@@ -1,0 +1,257 @@
+"""JSON as text: whole, fenced in prose, or cut off. Keeps every duplicate key, and can say where each member is."""
+
+import json
+from typing import Any, Final
+
+from mypy_extensions import i64
+
+from leakguard import limits
+from leakguard.core import tokens, turns
+from leakguard.core.tokens import SPACE, Token, Tokenizer
+from leakguard.letters import CharSet
+from leakguard.strings import Duplicate
+
+CUE: Final = r'\{\s*"'
+"""Where an object may open. Other JSON reads like prose until it is edited."""
+
+# Whether JSON opens at a bracket.
+NO: Final = 0
+YES: Final = 1
+UNDECIDED: Final = 2
+
+_LONGEST_OPENING: Final = 1000
+_INDENT: Final = CharSet(" \t\ufeff")
+_BEGINS_ELEMENT: Final = CharSet('"0123456789{[-')
+_MOST_SHARED_KEYS: Final = 4096
+_NOTHING: Final = object()
+
+
+class Member:
+    """Where a member or an element stands in its text."""
+
+    def __init__(self, start: int, key_end: int, value_start: int, end: int, content_end: int) -> None:
+        self.start, self.key_end, self.value_start, self.end = start, key_end, value_start, end
+        self.content_end = content_end
+        """For a string, where its closing quote is or would be."""
+
+
+class Region:
+    """One JSON value within a text."""
+
+    def __init__(self, text: str, start: int, end: int, value: object) -> None:
+        self.text, self.start, self.end, self.value = text, start, end, value
+        self.content_end = end
+        self.earlier: dict[object, object] | None = None
+        """If it is some members of a stream's object, without braces: the keys that came before them."""
+
+    def is_whole_text(self) -> bool:
+        return not (self.text[: self.start] + self.text[self.end :]).strip("\ufeff \t\r\n")
+
+
+class _Reader:
+    """Reads for as long as the text is JSON. It ends after the last member that could be read."""
+
+    def __init__(self, text: str, position: int, keeps_values: bool) -> None:
+        self.tokens = Tokenizer(text, position)
+        self.end = position
+        self._keeps_values = keeps_values
+        self._has_stopped = False
+        self._keys: dict[str, str] = {}
+
+    def value(self, token: Token, depth: int) -> object:
+        value: object = None
+        if token in (tokens.STRING, tokens.OPEN_STRING):
+            value = self.tokens.string(token) if self._keeps_values else None
+        elif token == tokens.SCALAR:
+            value = self.tokens.scalar() if self._keeps_values else None
+        elif token not in (tokens.OPEN_OBJECT, tokens.OPEN_ARRAY) or depth + 1 >= limits.MAX_DEPTH:
+            self._has_stopped = True
+            return _NOTHING
+        self.end = self.tokens.end
+        if token in (tokens.OPEN_OBJECT, tokens.OPEN_ARRAY):
+            return self.container(token == tokens.OPEN_OBJECT, depth + 1, None)
+        return value
+
+    def container(self, is_object: bool, depth: int, layout: list[Member] | None) -> object:
+        """From just inside its bracket."""
+        members: dict[object, object] = {}
+        elements: list[object] = []
+        is_empty = True
+        while not self._has_stopped:
+            token = self.tokens.next()
+            if token == tokens.COMMA and not is_empty:
+                continue
+            if token in (tokens.CLOSE_OBJECT, tokens.CLOSE_ARRAY):
+                self.end = self.tokens.end
+                break
+            start, key_end, key = self.tokens.start, self.tokens.end, ""
+            if is_object:
+                key = self._key() if token == tokens.STRING else ""
+                has_key = token == tokens.STRING and self.tokens.next() == tokens.COLON
+                token = self.tokens.next() if has_key else tokens.NOT_JSON
+            value_start = self.tokens.start
+            value = self.value(token, depth)
+            if value is _NOTHING:
+                break
+            is_empty = False
+            if layout is not None:
+                layout.append(Member(start, key_end, value_start, self.end, self.end - (token == tokens.STRING)))
+            if self._keeps_values and is_object:
+                members[Duplicate(key) if key in members else key] = value
+            elif self._keeps_values:
+                elements.append(value)
+            turns.did_one()
+        return members if is_object else elements
+
+    def _key(self) -> str:
+        """Records repeat their keys, and one copy of each will do."""
+        if not self._keeps_values:
+            return ""
+        key = self.tokens.string(tokens.STRING)
+        return self._keys.setdefault(key, key) if len(self._keys) < _MOST_SHARED_KEYS else self._keys.get(key, key)
+
+
+def region_at(text: str, start: int) -> Region | None:
+    reader = _Reader(text, start, True)
+    token = reader.tokens.next()
+    value = reader.value(token, 0)
+    if value is _NOTHING:
+        return None
+    region = Region(text, start, reader.end, value)
+    region.content_end -= token == tokens.STRING
+    return region
+
+
+def bare_members(text: str, earlier: dict[object, object]) -> Region:
+    reader = _Reader(text, 0, True)
+    value = reader.container(True, 1, None)
+    region = Region(text, 0, reader.end, value)
+    region.earlier = earlier
+    return region
+
+
+def layout_of(text: str, inside: int, is_object: bool, depth: int) -> list[Member]:
+    """The members of the container whose content begins at `inside`, and which lies `depth` containers deep."""
+    layout: list[Member] = []
+    _Reader(text, inside, False).container(is_object, depth, layout)
+    return layout
+
+
+def regions(text: str) -> list[Region]:
+    if (start := _start_of_whole_string(text)) >= 0 and (whole := region_at(text, start)):
+        return [whole]
+    found: list[Region] = []
+    start = next_opener(text, 0)
+    while start >= 0:
+        region = region_at(text, start)
+        if region is not None and region.value:
+            found.append(region)
+            start = next_opener(text, region.end)
+        else:
+            start = next_opener(text, start + 1)
+    return found
+
+
+def may_hold_json(text: str) -> bool:
+    return next_opener(text, 0) >= 0 or _start_of_whole_string(text) >= 0
+
+
+def next_opener(text: str, position: int) -> int:
+    """The next bracket at which JSON opens; -1 if none."""
+    for index in range(i64(position), i64(len(text))):
+        code: i64 = ord(text[index])
+        if code == tokens.OPEN_OBJECT or code == tokens.OPEN_ARRAY:
+            if opens_at(text, index) == YES:
+                return index
+    return -1
+
+
+def opens_at(text: str, bracket: int) -> int:
+    """An object opens with a key. An array counts only at the start of a line: elsewhere it reads as prose does."""
+    if ord(text[bracket]) == tokens.OPEN_ARRAY and not _starts_line(text, bracket):
+        return NO
+    first = bracket + 1
+    while first < min(len(text), bracket + _LONGEST_OPENING) and SPACE.has(ord(text[first])):
+        first += 1
+    if first == len(text):
+        return UNDECIDED
+    if ord(text[bracket]) == tokens.OPEN_ARRAY:
+        return YES if _BEGINS_ELEMENT.has(ord(text[first])) else NO
+    if ord(text[first]) != ord('"'):
+        return NO
+    opening = Tokenizer(text[first : first + _LONGEST_OPENING])
+    after_key = opening.next() if opening.next() == tokens.STRING else tokens.END
+    if after_key == tokens.END and len(opening.text) < _LONGEST_OPENING:
+        return UNDECIDED
+    return YES if after_key == tokens.COLON else NO
+
+
+def _starts_line(text: str, position: int) -> bool:
+    while position and _INDENT.has(ord(text[position - 1])):
+        position -= 1
+    return position == 0 or ord(text[position - 1]) == ord("\n")
+
+
+def _start_of_whole_string(text: str) -> int:
+    """If the text is one JSON string with escapes in it; else -1."""
+    if '"' not in text or "\\" not in text:
+        return -1
+    reader = Tokenizer(text)
+    is_string, start, end = reader.next() == tokens.STRING, reader.start, reader.end
+    return start if is_string and reader.next() == tokens.END and text.find("\n", start, end) < 0 else -1
+
+
+class ObjectEnds:
+    """Finds where each of a row of objects ends, in bytes that arrive in pieces."""
+
+    def __init__(self) -> None:
+        self._tokens = Tokenizer("")
+        self._is_in_string = False
+        self._depth = 0
+
+    def within(self, data: bytes) -> list[int]:
+        reader, ends = self._tokens, []
+        # All of JSON's own characters are ASCII, so a character for each byte will do.
+        more, offset = data.decode("latin-1"), len(reader.text)
+        if self._is_in_string:
+            token = reader.more_of_string(more)
+        else:
+            reader.again_with(more)
+            token = reader.next()
+        while token not in (tokens.END, tokens.OPEN_STRING):
+            if token == tokens.NOT_JSON:
+                reader.skip()
+            elif token == tokens.OPEN_OBJECT:
+                self._depth += 1
+            elif token == tokens.CLOSE_OBJECT:
+                self._depth = max(0, self._depth - 1)
+                if not self._depth:
+                    ends.append(int(reader.end) - offset)
+            token = reader.next()
+        self._is_in_string = token == tokens.OPEN_STRING
+        reader.forget(max(0, len(reader.text) - 1) if self._is_in_string else len(reader.text))
+        return ends
+
+
+def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise ValueError("duplicate key")
+    return members
+
+
+def _all_members(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    members: dict[str, object] = {}
+    for key, value in pairs:
+        members[Duplicate(key) if key in members else key] = value
+    return members
+
+
+# For input that has to be valid JSON, the standard parser is the judge.
+STRICT_DECODER: Final = json.JSONDecoder(object_pairs_hook=_unique)
+KEEPING_DECODER: Final = json.JSONDecoder(object_pairs_hook=_all_members, strict=False)
+
+
+def loads(text: str) -> Any:
+    """Like `json.loads`, but a repeated key does not hide the earlier one."""
+    return KEEPING_DECODER.decode(text)

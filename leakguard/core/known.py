@@ -1,0 +1,131 @@
+"""Values known to be private, and which of their forms are worth looking for again."""
+
+import re
+from calendar import month_abbr, month_name
+from typing import Final
+
+from leakguard.core.copies import Needle, Needles
+from leakguard.core.hits import Span
+from leakguard.core.marks import is_masked
+from leakguard.core.objects import leaves
+from leakguard.findings import Kind
+from leakguard.letters import LETTER, UPPER, CharSet, squash, traits_at
+from leakguard.policy import Rule
+
+_SHORTEST: Final = 3
+_LONGEST: Final = 2000
+_MONTHS: Final = frozenset(month_name)
+_ISO_DATE: Final = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
+_LAST_DIGITS: Final = re.compile(r"(?:\d[ -]?){5}(\d{4})$")
+_IN_NAME: Final = CharSet("'’.-, ")
+_MOST_NAME_PARTS: Final = 5
+
+
+class Known:
+    """What `base` knows is known here too."""
+
+    def __init__(self, common_words: set[str], base: "Known | None") -> None:
+        self._common, self.base = common_words, base
+        self.own = Needles()
+
+    def is_empty(self) -> bool:
+        return not self.own.by_letters and (self.base is None or self.base.is_empty())
+
+    def needles(self) -> list[Needle]:
+        own = list(self.own.by_letters.values())
+        return own if self.base is None else self.base.needles() + own
+
+    def has(self, letters: str) -> bool:
+        return letters in self.own.by_letters or (self.base is not None and self.base.has(letters))
+
+    def add(self, needle: Needle) -> None:
+        if not self.has(needle.letters):
+            self.own.add(needle)
+
+    def find(self, text: str) -> list[Span]:
+        spans: list[Span] = []
+        self.add_copies(text, spans)
+        return spans
+
+    def add_copies(self, text: str, spans: list[Span]) -> None:
+        if self.base is not None:
+            self.base.add_copies(text, spans)
+        self.own.add_copies(text, spans)
+
+    def open_from(self, text: str, start: int) -> int:
+        """Where a value may have begun that the text has not finished; the text's length if nowhere."""
+        own = self.own.open_from(text, start)
+        return own if self.base is None else min(own, self.base.open_from(text, start))
+
+    def learn_secret(self, value: object, rule: Rule) -> None:
+        if rule.kind is not Kind.SECRET:
+            return
+        if type(value) is str:
+            if not is_masked(value):
+                self._learn(value, rule)
+            return
+        for leaf in leaves(value):
+            # Within a record, a bare lower-case word is a setting such as "billing", not a secret.
+            if not (leaf.islower() and leaf.replace("_", "").isalpha()):
+                self._learn(leaf, rule)
+
+    def learn_fragments_of(self, known: "Known", rule: Rule) -> None:
+        """The pieces of values that people quote: a number's last four digits, a mailbox's name."""
+        for needle in known.needles():
+            value = needle.value
+            if digits := _LAST_DIGITS.search(value):
+                self.add(Needle(digits[1], rule, digits[1], False))
+            elif "@" in value:
+                self._learn(value.partition("@")[0], rule)
+            elif len(value) >= 20 and " " not in value:
+                self._learn(value[-8:], rule)
+
+    def _learn(self, value: str, rule: Rule) -> None:
+        letters = squash(value)
+        if self.has(letters):
+            return
+        self._add_if_telling(letters, value, rule)
+        if letters.isdigit():
+            for other in _other_numbers(value, letters):
+                self.add(Needle(other, rule, value, False))
+        elif _is_full_name(value) and _may_be_name(rule):
+            for part in value.split():
+                if traits_at(part, 0) & UPPER:
+                    self._add_if_telling(squash(part), part, rule)
+
+    def _add_if_telling(self, letters: str, value: str, rule: Rule) -> None:
+        """A short or common value says nothing where it turns up again, and must not eat the text."""
+        if letters in self._common:
+            if _may_be_name(rule) and value.istitle() and value.lower() == letters and value not in _MONTHS:
+                self.add(Needle(letters, rule, value, True))
+            return
+        if letters.isdigit():
+            shortest = 4 if rule.category == "access" else 5
+        else:
+            shortest = _SHORTEST if letters.isascii() else 2
+        if shortest <= len(letters) <= _LONGEST:
+            self.add(Needle(letters, rule, value, False))
+
+
+def _may_be_name(rule: Rule) -> bool:
+    return rule.category is None or rule.category == "identity"
+
+
+def _is_full_name(value: str) -> bool:
+    if not (traits_at(value, 0) & UPPER and 0 < value.count(" ") < _MOST_NAME_PARTS):
+        return False
+    return all(traits_at(value, index) & LETTER or _IN_NAME.has(ord(value[index])) for index in range(len(value)))
+
+
+def _other_numbers(value: str, digits: str) -> list[str]:
+    """A phone number without its country code, and a date in the usual orders."""
+    if value.startswith("+") and len(digits) >= 11:
+        return [digits[-10:], "0" + digits[-10:], digits[-9:], "0" + digits[-9:]]
+    date = _ISO_DATE.fullmatch(value) if len(digits) == 8 else None
+    if date is None:
+        return []
+    year, month, day = date.groups()
+    others = [day + month + year, month + day + year]
+    for name in (month_name[int(month)].lower(), month_abbr[int(month)].lower()):
+        others += [f"{name}{int(day)}{year}", f"{int(day)}{name}{year}"]
+    return others

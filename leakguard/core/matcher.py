@@ -1,0 +1,194 @@
+"""Finds the spans of one text: one pass over its words, then a closer look at each sign."""
+
+from collections.abc import Collection
+from typing import Final
+
+from mypy_extensions import i64
+
+from leakguard import limits
+from leakguard.core import hits, jsontext, spelling, turns, words
+from leakguard.core.automaton import Automaton, Start
+from leakguard.core.folding import folded
+from leakguard.core.graph import Step, Use
+from leakguard.core.hits import Span
+from leakguard.core.judge import Judge
+from leakguard.core.labels import Labels
+from leakguard.core.links import Links
+from leakguard.core.patterns import Extent, Pattern
+from leakguard.core.regex_tree import Choice, Unsupported, parse
+from leakguard.core.tables import TableReader
+from leakguard.core.views import View
+from leakguard.core.vocabulary import Meaning
+from leakguard.core.words import Positions, Signs, WordTable
+from leakguard.errors import Withheld
+from leakguard.hooks import Detector, Registry
+from leakguard.parts.lookup import detector_for, validator_for
+from leakguard.policy import Policy, Rule
+
+# The automaton's tags. After the cues, each pattern has one for itself and one for its context words.
+JSON_TAG: Final = 0
+ESCAPE_TAG: Final = 1
+ENCODED_TAG: Final = 2
+FIRST_PATTERN_TAG: Final = 4
+
+
+class RulePattern:
+    def __init__(self, rule: Rule, pattern: Pattern, tag: int) -> None:
+        self.rule, self.pattern, self.tag = rule, pattern, tag
+
+
+class Found:
+    """What a text holds."""
+
+    def __init__(self) -> None:
+        self.spans: list[Span] = []
+        self.may_hold_json = False
+        """If so, it has not been matched, but is left to be taken apart."""
+        self.readings: list[list[View]] = []
+        """For each other spelling of a part of it, the views that lead there."""
+
+
+class Matcher:
+    def __init__(
+        self, policy: Policy, active: Collection[Rule], judge: Judge, automaton: Automaton, registry: Registry
+    ) -> None:
+        self.judge, self.automaton = judge, automaton
+        self.labels = Labels(judge, Links(policy.terms))
+        self.detectors: list[tuple[Rule, Detector]] = [
+            (rule, detector_for(rule, registry)) for rule in active if rule.spec.detector
+        ]
+        self.patterns: list[RulePattern] = []
+        for rule in active:
+            for source in rule.spec.patterns:
+                pattern = Pattern(source, automaton, validator_for(rule, registry), rule.spec.context)
+                self.patterns.append(RulePattern(rule, pattern, FIRST_PATTERN_TAG + 2 * len(self.patterns)))
+        self._words = WordTable(judge.last_words())
+        self._unsupported: list[RulePattern] = []
+        self._start = self._start_of_pass()
+        self._reads_everything = bool(self._unsupported or self.detectors)
+
+    def _start_of_pass(self) -> Start:
+        cues = {JSON_TAG: jsontext.CUE, ESCAPE_TAG: spelling.ESCAPE_CUE}
+        firsts = [self._add(parse(cue), tag) for tag, cue in cues.items()]
+        for one in self.patterns:
+            try:
+                firsts.append(self._add(one.pattern.clue(), one.tag))
+                if one.pattern.context is not None:
+                    firsts.append(self._add(one.pattern.context.tree(), one.tag + 1))
+            except Unsupported:
+                self._unsupported.append(one)
+        return self.automaton.anywhere(firsts)
+
+    def _add(self, tree: Choice, tag: int) -> Step:
+        return self.automaton.add(tree, tag, Use.FORWARD)
+
+    def pattern_of(self, tag: int) -> RulePattern:
+        return self.patterns[(tag - FIRST_PATTERN_TAG) // 2]
+
+    def find(self, text: str, splits_json: bool, decodings: int = 0) -> Found | None:
+        """None if the text holds nothing."""
+        signs = self._read(text)
+        if signs.are_none() and not (signs.has_odd_characters or self._reads_everything or "\n" in text):
+            return None
+        fold = folded(text) if signs.has_odd_characters else None
+        if fold is None:
+            return self._look_closer(text, signs, splits_json, decodings)
+        found = self._look_closer(fold.text, self._read(fold.text), splits_json, decodings)
+        if found is not None:
+            move_back(found.spans, fold)
+            found.readings = [[fold, *views] for views in found.readings]
+        return found
+
+    def names_in(self, text: str) -> list[Meaning]:
+        """The fields and labels that the text mentions, whether or not a value follows."""
+        named = [self.judge.of_words_before(text, int(end)) or [] for end in self._read(text).word_ends]
+        return [meaning for meanings in named for meaning in meanings if not meaning.is_hint]
+
+    def _read(self, text: str) -> Signs:
+        return words.read(text, self._words, self.automaton.run(self._start))
+
+    def _look_closer(self, text: str, signs: Signs, splits_json: bool, decodings: int) -> Found | None:
+        if splits_json and _holds_object(text, signs.ends_of(JSON_TAG)):
+            return _json()
+        spans: list[Span] = []
+        self._add_pairs(text, signs, spans)
+        if signs.clue_ends is not None:
+            self._add_matches(text, signs.clue_ends, spans)
+        if self._reads_everything:
+            self._add_clueless(text, spans)
+        views = _other_spellings(text, signs)
+        if not (spans or views):
+            return None
+        if splits_json and jsontext.may_hold_json(text):
+            return _json()
+        found = Found()
+        found.spans = self.judge.marks.outside(spans, text)
+        if views and decodings < limits.MAX_DECODINGS:
+            for view in views:
+                self._read_view(view, found, decodings + 1)
+        return found if found.spans or found.readings else None
+
+    def _add_pairs(self, text: str, signs: Signs, spans: list[Span]) -> None:
+        if "\n" in text:
+            TableReader(self.judge).read(text, spans)
+        for end in signs.word_ends:
+            self.labels.add_spans(text, i64(end), spans)
+            turns.did_one()
+
+    def _add_matches(self, text: str, clue_ends: dict[int, Positions], spans: list[Span]) -> None:
+        for tag, ends in clue_ends.items():
+            if tag >= FIRST_PATTERN_TAG and tag % 2 == 0:
+                one = self.pattern_of(tag)
+                if one.pattern.context is None or tag + 1 in clue_ends:
+                    self._add_extents(one, text, one.pattern.ending_at(text, ends), spans)
+
+    def _add_clueless(self, text: str, spans: list[Span]) -> None:
+        for one in self._unsupported:
+            self._add_extents(one, text, one.pattern.anywhere(text), spans)
+        for rule, detector in self.detectors:
+            for extent in detector(text):
+                start, end = int(extent[0]), int(extent[1])
+                if not 0 <= start < end <= len(text):
+                    raise Withheld(f"the detector of rule '{rule.id}' returned a span outside the text")
+                spans.append(Span(start, end, rule, text[start:end], hits.PATTERN))
+
+    def _add_extents(self, one: RulePattern, text: str, extents: list[Extent], spans: list[Span]) -> None:
+        for start, end in extents:
+            value = text[start:end]
+            if not (one.pattern.is_narrowed and self.judge.marks.is_blank(value)):
+                spans.append(Span(start, end, one.rule, value, hits.PATTERN))
+
+    def _read_view(self, view: View, found: Found, decodings: int) -> None:
+        found.readings.append([view])
+        inner = self.find(view.text, False, decodings)
+        if inner is not None:
+            move_back(inner.spans, view)
+            found.spans += inner.spans
+            found.readings += [[view, *deeper] for deeper in inner.readings]
+
+
+def move_back(spans: list[Span], view: View) -> None:
+    """From a view's text to its original."""
+    for span in spans:
+        span.start, span.end = view.original_start(span.start), view.original_end(span.end)
+
+
+def _json() -> Found:
+    found = Found()
+    found.may_hold_json = True
+    return found
+
+
+def _holds_object(text: str, cue_ends: Positions | None) -> bool:
+    if cue_ends is not None:
+        for end in cue_ends.all:
+            if jsontext.opens_at(text, text.rfind("{", 0, int(end))) == jsontext.YES:
+                return True
+    return False
+
+
+def _other_spellings(text: str, signs: Signs) -> list[View]:
+    escapes = signs.ends_of(ESCAPE_TAG)
+    views = [] if escapes is None else spelling.escaped_lines(text, escapes)
+    spelling.add_encoded_runs(text, signs.run_starts, views)
+    return views

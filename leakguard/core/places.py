@@ -1,0 +1,161 @@
+"""Where a value stands in a response."""
+
+from typing import Any, Final, cast
+
+from leakguard.core import jsontext
+from leakguard.core.jsontext import Member, Region
+from leakguard.formats.shapes import EACH, Shape
+
+Key = object
+"""A member's key, or an element's index."""
+Step = str | int
+
+_NO_MEMBERS: Final[dict[Key, object]] = {}
+_NO_ELEMENTS: Final[list[object]] = []
+
+
+class Box:
+    """One container of the response. Its items are a working copy, so edits never reach the input."""
+
+    def __init__(self, items: object, parent: "Box | None", key: Key, host: "Host | None") -> None:
+        self.is_object = isinstance(items, dict)
+        self.members = cast(dict[Key, object], items) if self.is_object else _NO_MEMBERS
+        self.elements = _NO_ELEMENTS if self.is_object else cast(list[object], items)
+        self.parent, self.key, self.host = parent, key, host
+        """A box with no parent is no container of the response's own: it holds all of it, or all of some JSON."""
+        self.shape: Shape | None = None
+        self.place: Place | None = None
+        """Of a box that holds a piece of a stream."""
+
+    def items(self) -> object:
+        return self.members if self.is_object else self.elements
+
+    def get(self, key: Key) -> object:
+        return self.members[key] if self.is_object else self.elements[cast(int, key)]
+
+    def put(self, key: Key, value: object) -> None:
+        if self.is_object:
+            self.members[key] = value
+        else:
+            self.elements[cast(int, key)] = value
+
+    def trail(self, key: Key) -> list[tuple["Box", Key]]:
+        """Each container and key on the way from the top of the response to this item."""
+        steps: list[tuple[Box, Key]] = []
+        box = self
+        while True:
+            if box.parent is not None:
+                steps.append((box, key))
+                box, key = box.parent, box.key
+            elif (host := box.host) is not None:
+                box, key = host.box, host.key
+            else:
+                steps.reverse()
+                return steps if box.place is None else box.place.trail() + steps
+
+    def steps(self, key: Key) -> list[Step]:
+        return [str(step) if box.is_object else cast(int, step) for box, step in self.trail(key)]
+
+    def name(self) -> Key:
+        """The key of the nearest member that this container is, or is in."""
+        box, key = self, cast(Key, "")
+        while True:
+            if box.parent is not None:
+                box, key = box.parent, box.key
+            elif (host := box.host) is not None:
+                box, key = host.box, host.key
+            else:
+                return "" if box.place is None else box.place.name()
+            if box.is_object:
+                return key
+
+    def neighbours(self) -> dict[Key, object]:
+        """An object's members, with those that a stream has already let go."""
+        host, parent = self.host, self.parent
+        if host is None or parent is None or parent.parent is not None or not host.region.earlier:
+            return self.members
+        return host.region.earlier | self.members
+
+    def tool(self, key: Key) -> str | None:
+        """The tool whose arguments these are. Only the response's own format says so, not JSON quoted within it."""
+        trail = self.trail(key)
+        if not trail or ((host := trail[0][0].host) and not host.region.is_whole_text()):
+            return None
+        for box, step in trail:
+            if box.shape is None or box.host is not trail[0][0].host:
+                return None
+            inner = box.shape.child(step if box.is_object else EACH)
+            if inner is None:
+                return None
+            if inner.is_arguments:
+                name = box.members.get("name")
+                return name if type(name) is str else None
+        return None
+
+
+class Host:
+    """The string that some JSON was found in."""
+
+    def __init__(self, box: Box, key: Key, in_key: bool, region: Region, depth: int) -> None:
+        self.box, self.key, self.in_key, self.region = box, key, in_key, region
+        self.depth = depth
+        """1 for JSON in a string, 2 for JSON in a string of that, and so on."""
+        self._layouts: dict[Box, dict[Key, Member]] = {}
+
+    def layout(self, box: Box) -> dict[Key, Member]:
+        """Where a container's items are in the text. Worked out only where something has to be edited."""
+        layout = self._layouts.get(box)
+        if layout is None:
+            keys = list(box.members) if box.is_object else list(range(len(box.elements)))
+            layout = self._layouts[box] = dict(zip(keys, self._members_of(box), strict=False))
+        return layout
+
+    def _members_of(self, box: Box) -> list[Member]:
+        region, parent = self.region, box.parent
+        if parent is None:
+            return [Member(region.start, region.start, region.start, region.end, region.content_end)]
+        if parent.parent is None:
+            inside = region.start + (1 if region.earlier is None else 0)
+        else:
+            inside = self.layout(parent)[box.key].value_start + 1
+        depth = 1
+        while parent.parent is not None:
+            parent, depth = parent.parent, depth + 1
+        return jsontext.layout_of(region.text, inside, box.is_object, depth)
+
+
+class Place:
+    """Where a stream's text would stand in the whole response."""
+
+    def __init__(self, steps: tuple[Step, ...] = (), tool: str | None = None) -> None:
+        self.steps, self.tool = steps, tool
+
+    def within(self, steps: list[Step]) -> "Place":
+        return Place((*self.steps, *steps), self.tool)
+
+    def name(self) -> str:
+        return next((step for step in self.steps[::-1] if isinstance(step, str)), "")
+
+    def trail(self) -> list[tuple[Box, Key]]:
+        """Empty containers that stand for those around the text."""
+        trail: list[tuple[Box, Key]] = []
+        box, key = Box([], None, None, None), cast(Key, 0)
+        for step in self.steps:
+            box = Box({} if isinstance(step, str) else [], box, key, None)
+            key = step
+            trail.append((box, key))
+        return trail
+
+    def wrap(self, value: object) -> Any:
+        for step in self.steps[::-1]:
+            value = {step: value} if isinstance(step, str) else [value]
+        return value
+
+    def unwrap(self, value: object) -> str:
+        """Empty if the text was removed, and a placeholder if a container around it became one."""
+        for _ in self.steps:
+            if isinstance(value, dict):
+                value = next(iter(value.values()), "")
+            elif isinstance(value, list):
+                value = value[0] if value else ""
+        return str(value)

@@ -1,0 +1,47 @@
+"""Replacements in a text."""
+
+from enum import Enum
+from os.path import commonprefix
+from typing import Final
+
+
+class _Removal(Enum):
+    REMOVE = "remove"
+
+
+REMOVE: Final = _Removal.REMOVE
+"""Returned by an action to drop a field, an element or a piece of text."""
+
+
+class Splice:
+    def __init__(self, start: int, end: int, text: str) -> None:
+        self.start, self.end, self.text = start, end, text
+
+
+def in_order(splices: list[Splice]) -> list[Splice]:
+    for index in range(1, len(splices)):
+        if splices[index].start <= splices[index - 1].start:
+            return sorted(splices, key=_place)
+    return splices
+
+
+def _place(splice: Splice) -> tuple[int, int]:
+    return splice.start, splice.end
+
+
+def spliced(text: str, splices: list[Splice]) -> str:
+    parts: list[str] = []
+    position = 0
+    for splice in in_order(splices):
+        parts.append(text[position : splice.start])
+        parts.append(splice.text)
+        position = max(position, splice.end)
+    parts.append(text[position:])
+    return "".join(parts)
+
+
+def changed_part(before: str, after: str) -> Splice:
+    """The one splice that turns `before` into `after`."""
+    head = len(commonprefix([before, after]))
+    tail = len(commonprefix([before[head:][::-1], after[head:][::-1]]))
+    return Splice(head, len(before) - tail, after[head : len(after) - tail])

@@ -1,0 +1,204 @@
+"""Reads Markdown and CSV tables line by line. A header and each cell below it are a pair."""
+
+from collections.abc import Iterable
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64, u8
+
+from leakguard.core import hits, turns
+from leakguard.core.hits import Span
+from leakguard.core.judge import Judge, Pair, holds
+from leakguard.core.patterns import Extent
+from leakguard.core.vocabulary import Meaning
+from leakguard.letters import ALPHANUMERIC, ASCII_END, DIGIT, CharSet, traits_of
+
+WIDEST_HEADER: Final = 2000
+_PIPE: Final = ord("|")
+_DELIMITERS: Final = "|\t;,"
+_IN_HEADER: Final = CharSet("_ .'’/#()-")
+_DECORATION: Final = CharSet(" \t\r*`\"'\ufeff")
+_IN_RULER: Final = CharSet("|-: \t\r")
+_LONGEST_HEADER: Final = 61
+_MOST_HEADER_WORDS: Final = 4
+
+# What a character is to a header line.
+_WORD: Final = 1
+_DELIMITER: Final = 2
+_FOREIGN: Final = 4
+
+
+def _sort_of(char: str) -> int:
+    if char in _DELIMITERS:
+        return _DELIMITER
+    if _DECORATION.has(ord(char)) and char != "'":
+        return 0
+    return _WORD if char.isalnum() or _IN_HEADER.has(ord(char)) else _FOREIGN
+
+
+_SORTS: Final = vec[u8](bytes([_sort_of(chr(code)) for code in range(ASCII_END)]))
+
+
+class _Columns(Pair):
+    def __init__(self, headers: list[str]) -> None:
+        self._headers = headers
+
+    def neighbours(self) -> Iterable[object]:
+        return self._headers
+
+
+class Table:
+    """A line that may be a header. The next says whether it is."""
+
+    def __init__(self, heading: str, delimiter: int, headers: list[str], columns: list[list[Meaning]]) -> None:
+        self.heading = heading
+        """Its lines above the rows."""
+        self.start = 0
+        """Within a stream."""
+        self.delimiter, self.columns = delimiter, columns
+        self.private_columns = sum([1 for meanings in columns if meanings])
+        self.may_have_ruler = delimiter == _PIPE
+        # Without a ruler, two columns are as likely to be names beside their values.
+        is_two_columns = delimiter == _PIPE and sum([1 for header in headers if header]) == 2
+        self.has_rows = self.private_columns > is_two_columns and all(_is_header(header) for header in headers)
+
+
+class TableReader:
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self.table: Table | None = None
+        """That which the next line may belong to."""
+
+    def read(self, text: str, spans: list[Span]) -> None:
+        has_pipes = "|" in text
+        start = 0
+        while (end := text.find("\n", start)) >= 0:
+            if self.table is not None or _may_be_header(text, start, end, has_pipes):
+                self.read_line(text, start, end, spans)
+            start = end + 1
+            turns.did_one()
+        if self.table is not None:
+            self.read_line(text, start, len(text), spans)
+
+    def read_line(self, text: str, start: int, end: int, spans: list[Span] | None) -> None:
+        """`spans` is None for a stream, which only follows where its tables are."""
+        table = self.table
+        if table is not None:
+            may_be_ruler, table.may_have_ruler = table.may_have_ruler, False
+            if may_be_ruler and _is_ruler(text, start, end):
+                table.heading += text[start : end + 1]
+                table.has_rows = True
+                return
+            if table.has_rows and self._read_row(table, text, start, end, spans):
+                return
+        self.table = self._table_under(text, start, end)
+
+    def _table_under(self, text: str, start: int, end: int) -> Table | None:
+        if end - start > WIDEST_HEADER or not (
+            text.find("|", start, end) >= 0 or _begins_like_header(text, start, end)
+        ):
+            return None
+        line = text[start:end]
+        delimiter = ord(max(_DELIMITERS, key=line.count))
+        headers = [line[first:last] for first, last in _cells(line, 0, len(line), delimiter)]
+        if delimiter != _PIPE and not (headers[-1] and all(_is_header(header) for header in headers)):
+            return None
+        company = _Columns(headers)
+        columns = [[one for one in self._judge.of_key(header) if holds(one, company)] for header in headers]
+        table = Table(line + "\n", delimiter, headers, columns)
+        return table if table.has_rows or table.may_have_ruler else None
+
+    def _read_row(self, table: Table, text: str, start: int, end: int, spans: list[Span] | None) -> bool:
+        if table.delimiter == _PIPE and not table.private_columns:
+            return text.find("|", start, end) >= 0
+        cells = _cells(text, start, end, table.delimiter)
+        if len(cells) < 2 or (table.delimiter != _PIPE and abs(len(cells) - len(table.columns)) > 1):
+            return False
+        for column in range(min(len(cells), len(table.columns)) if spans is not None else 0):
+            first, last = cells[column]
+            for meaning in table.columns[column]:
+                if spans is not None and self._fits(meaning, cell := text[first:last]):
+                    spans.append(Span(first, last, meaning.rule, cell, hits.LABEL))
+        return True
+
+    def _fits(self, meaning: Meaning, cell: str) -> bool:
+        if self._judge.marks.is_blank(cell):
+            return False
+        forms = self._judge.forms(meaning.rule)
+        return forms.value.end_of_match(cell, 0) >= 0 or (
+            not meaning.is_hint and forms.entry.end_of_match(cell, 0) >= 0
+        )
+
+
+def _may_be_header(text: str, start: int, end: int, has_pipes: bool) -> bool:
+    """A header is nothing without a line below it that has a delimiter too."""
+    if start == end or end + 1 == len(text) or ord(text[end + 1]) == ord("\n"):
+        return False
+    if not ((has_pipes and text.find("|", start, end) >= 0) or _begins_like_header(text, start, end)):
+        return False
+    for index in range(i64(end + 1), i64(len(text))):
+        if (code := ord(text[index])) < ASCII_END and _SORTS[code] == _DELIMITER:
+            return True
+        if code == ord("\n"):
+            break
+    return False
+
+
+def _begins_like_header(text: str, start: i64, end: i64) -> bool:
+    """Whether a line has a delimiter, and none of its cells more words or other marks than a header. Prose fails soon."""
+    sorts = _SORTS
+    seen: i64 = 0
+    last: i64 = 0
+    words: i64 = 0
+    for index in range(start, end):
+        code: i64 = ord(text[index])
+        sort = i64(sorts[code]) if code < ASCII_END else i64(_WORD)
+        words += sort & ~last & _WORD
+        seen, last = seen | sort, sort
+        if sort & _DELIMITER:
+            words = 0
+        if words > _MOST_HEADER_WORDS or sort & _FOREIGN:
+            return False
+    return seen & _DELIMITER != 0
+
+
+def _is_header(cell: str) -> bool:
+    if cell in ("", "#"):
+        return True
+    first = traits_of(ord(cell[0]))
+    if first & DIGIT or not (first & ALPHANUMERIC or cell[0] == "_") or len(cell) > _LONGEST_HEADER:
+        return False
+    return cell.count(" ") < _MOST_HEADER_WORDS and all(_is_in_header(ord(char)) for char in cell)
+
+
+def _is_in_header(code: int) -> bool:
+    return traits_of(code) & ALPHANUMERIC != 0 or _IN_HEADER.has(code)
+
+
+def _is_ruler(text: str, start: int, end: int) -> bool:
+    line = text[start:end]
+    return "-" in line and "|" in line and all(_IN_RULER.has(ord(char)) for char in line)
+
+
+def _cells(text: str, start: i64, end: i64, delimiter: i64) -> list[Extent]:
+    cells: list[Extent] = []
+    position, is_quoted = start, False
+    for index in range(start, end):
+        code = ord(text[index])
+        if code == ord('"') and delimiter != _PIPE:
+            is_quoted = not is_quoted and text.find('"', index + 1, end) >= 0
+        elif code == delimiter and not is_quoted and not (code == _PIPE and text[index - 1 : index] == "\\"):
+            cells.append(_bare(text, position, index))
+            position = index + 1
+    cells.append(_bare(text, position, end))
+    return cells
+
+
+def _bare(text: str, start: int, end: int) -> Extent:
+    """Without quotes, emphasis or padding. Three stars are a mask, not emphasis."""
+    kept = ord("*") if text.find("***", start, end) >= 0 else -1
+    while start < end and _DECORATION.has(ord(text[start])) and ord(text[start]) != kept:
+        start += 1
+    while start < end and _DECORATION.has(ord(text[end - 1])) and ord(text[end - 1]) != kept:
+        end -= 1
+    return start, end

@@ -1,0 +1,1 @@
+"""The built-in validators and detector, and the look-up of any part that a policy names."""

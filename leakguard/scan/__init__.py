@@ -1,1 +1,0 @@
-"""Finds what the rules match. Knows no action."""
