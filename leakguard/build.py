@@ -14,7 +14,10 @@ SWITCH = "LEAKGUARD_COMPILED"
 # Beside all of `core`: what runs for every response, or for every event of a stream.
 _COMPILED = (
     *("findings", "letters", "count", "result", "engine", "formats/forms", "formats/shapes", "redact/redactor"),
-    *("stream/accounts", "stream/ledger"),
+    *(
+        f"stream/{name}"
+        for name in "accounts bodies channel event events ledger repeats survey templates texts".split()
+    ),
 )
 
 

@@ -4,7 +4,7 @@ Every hook returns a mapping from the name that a policy or a command uses to th
 The built-in parts are plugins too; docs/plugins.md gives each signature.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -16,8 +16,8 @@ PROJECT = "leakguard"
 hookimpl = pluggy.HookimplMarker(PROJECT)
 _hookspec = pluggy.HookspecMarker(PROJECT)
 
-Validator = Callable[[str], bool]
-Detector = Callable[[str], Iterable[tuple[int, int]]]
+Validator = Callable[[str], object]
+Detector = Callable[[str], Iterable[Sequence[int]]]
 
 # Imported by name when their hook is first asked, so a guard never loads the audit.
 _BUILT_IN = {

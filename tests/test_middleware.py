@@ -5,6 +5,7 @@ import json
 import logging
 import shutil
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -206,6 +207,11 @@ def test_flasks_debugger_is_shown_no_value(guard):
 def test_each_response_is_logged_and_counted_without_values(client, caplog):
     caplog.set_level(logging.INFO, "leakguard")
     sample = ("leakguard_findings_total", {"fate": "removed", "rule": "email", "shadow": "false"})
+    # Responses are counted after they are sent, so those of earlier tests may still be on their way.
+    client.get("login")
+    wait_until(lambda: events(caplog, outcome="skipped"))
+    time.sleep(0.2)
+    caplog.clear()
     before = REGISTRY.get_sample_value(*sample) or 0
     assert (client.get("login").content, client.get("picture").content) == (BODY, b"\x89PNG")
     client.get("json")

@@ -28,7 +28,8 @@ def body_of(body: bytes, content_type: str) -> Any:
     if isinstance(verdict, Unframed):
         return opened(decoded(body))
     framing = verdict(lambda aside: aside)
-    return joined([event.data for event in (*framing.split(body), *framing.rest()) if event.data is not None])
+    events = [event for raw in framing.split(body) for event in framing.events(raw)]
+    return joined([event.data for event in (*events, *framing.rest()) if event.data is not None])
 
 
 def whole(response: Any) -> Any:

@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from leakguard.core import hits, sieve, turns
 from leakguard.core.hits import Span
@@ -17,6 +17,7 @@ _SHORTEST_REGROUPED: Final = 7
 _WITHIN_SENTENCE: Final = CharSet("abcdefghijklmnopqrstuvwxyz,")
 
 
+@mypyc_attr(acyclic=True)
 class Needle:
     def __init__(self, letters: str, rule: Rule, value: str, is_also_word: bool) -> None:
         self.letters, self.rule = letters, rule

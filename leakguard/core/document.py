@@ -1,5 +1,7 @@
 """One scan of a response, which finds its hits: by field, in text, in JSON within text, and as copies."""
 
+from typing import Final
+
 from leakguard import limits
 from leakguard.core import hits, jsontext, overlap, turns, walk
 from leakguard.core.allow import Exemption
@@ -13,6 +15,10 @@ from leakguard.core.scanner import Scanner
 from leakguard.core.walk import Text, Walk
 from leakguard.errors import Withheld
 from leakguard.findings import Kind
+from leakguard.letters import CharSet
+
+_FREE_BEFORE: Final = CharSet(" \t\n*`\"'>")
+_FREE_AFTER: Final = CharSet(" \t\r\n*`\"'<.,;!?")
 
 
 class Piece:
@@ -48,8 +54,10 @@ def scan(
     known: Known | None = None,
     exemption: Exemption | None = None,
     piece: Piece | None = None,
+    reads_labels: bool = True,
 ) -> "Document":
     document = Document(scanner, response, known, exemption)
+    document.reads_labels = reads_labels
     document.read(piece)
     return document
 
@@ -65,6 +73,9 @@ class Document:
         self.known = known
         """Afterwards also with the values that the response itself revealed."""
         self.holds_json = False
+        self.reads_labels = True
+        self.has_crowded_hit = False
+        """Whether one touches other text, so that its replacement could change how a label is read."""
 
     def read(self, piece: Piece | None) -> None:
         if piece is None:
@@ -113,7 +124,7 @@ class Document:
             raise Withheld(f"the response has more than {limits.MAX_TEXT:,} characters of text")
         if splits_json and text.text.startswith('{"') and jsontext.opens_at(text.text, 0) == jsontext.YES:
             return True
-        found = self._scanner.matcher.find(text.text, splits_json)
+        found = self._scanner.matcher.find(text.text, splits_json, self.reads_labels)
         if found is not None and found.may_hold_json:
             return True
         self._room -= len(text.text)
@@ -206,6 +217,7 @@ class Document:
             overlap.counted(standing, weights, text.text) if counts else overlap.merged(standing, weights, text.text)
         )
         for hit in standing + exempt:
+            self.has_crowded_hit |= _is_crowded(text.text, hit.start, hit.end)
             hit.start, hit.end = max(first, hit.start) + text.offset, hit.end + text.offset
         self.hits.extend(standing)
         self.exempt.extend(exempt)
@@ -217,6 +229,11 @@ class Document:
             if span.rule.kind is Kind.SECRET and not any(span.value in other for other in seen):
                 self.hits.append(Hit(span.rule, span.value, span.via, text.box, text.key))
                 return
+
+
+def _is_crowded(text: str, start: int, end: int) -> bool:
+    is_free_before = start == 0 or _FREE_BEFORE.has(ord(text[start - 1]))
+    return not (is_free_before and (end == len(text) or _FREE_AFTER.has(ord(text[end]))))
 
 
 def _hit(span: Span, text: Text) -> Hit:

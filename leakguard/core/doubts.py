@@ -4,7 +4,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from leakguard.core import matcher, spelling, symbols
+from leakguard.core import matcher, shortcuts, spelling, symbols
 from leakguard.core.automaton import Run, Start
 from leakguard.core.cursor import Cursor
 from leakguard.core.graph import Use
@@ -14,6 +14,7 @@ from leakguard.core.patterns import Form
 from leakguard.core.regex_tree import Unsupported, parse
 from leakguard.core.tables import WIDEST_HEADER, TableReader
 from leakguard.core.vocabulary import Meaning
+from leakguard.core.words import LONG_RUN
 from leakguard.letters import ALPHANUMERIC, traits_of
 
 NO_DOUBT: Final = 1 << 60
@@ -26,17 +27,12 @@ class Follower:
 
     def __init__(self, rules: Matcher) -> None:
         self.matcher = rules
-        cues = [
-            (spelling.ESCAPE_CUE, matcher.ESCAPE_TAG),
-            (spelling.ENCODED_CUE, matcher.ENCODED_TAG),
-            (spelling.WRAPPED_CUE, matcher.ENCODED_TAG),
-        ]
-        firsts = [rules.automaton.add(parse(cue), tag, Use.STREAM) for cue, tag in cues]
+        firsts = [rules.automaton.add(parse(spelling.ESCAPE_CUE), matcher.ESCAPE_TAG, Use.STREAM)]
         self.holds_all = False
         """Whether a pattern is too unusual to follow, so that nothing is sure before the end."""
         for one in rules.patterns:
             try:
-                firsts.append(rules.automaton.add(one.pattern.tree(), one.tag, Use.STREAM))
+                firsts.append(rules.automaton.add(shortcuts.for_streams(one.pattern.tree()), one.tag, Use.STREAM))
             except Unsupported:
                 self.holds_all = True
         self.start: Start = rules.automaton.anywhere(firsts)
@@ -79,7 +75,7 @@ class Doubts:
         self._waits: list[_Wait] = []
         self.tables = TableReader(self._matcher.judge)
         self._line_start = 0
-        self._line_held_from = NO_DOUBT
+        self._line_held_from = self._wrapped_from = NO_DOUBT
         # A detector gives no sign of where it may match.
         self._holds_lines = bool(self._matcher.detectors)
         self._copies_from = 0
@@ -97,10 +93,11 @@ class Doubts:
         if self._waits:
             self._waits = [wait for wait in self._waits if wait.until > self.end]
         self._follow_line(word, start)
+        self._follow_encoding(word, start)
 
     def first(self, known: Known | None) -> int:
         """The start of the first word that cannot leave yet."""
-        first = self._line_held_from
+        first = min(self._line_held_from, self._wrapped_from)
         for thread in self._threads:
             first = min(first, thread.start)
         if self._labels:
@@ -195,6 +192,13 @@ class Doubts:
             line_start = max(0, self._line_start - self._offset)
             self.tables.read_line(self._recent, line_start, len(self._recent) - 1, None)
             self._line_start, self._line_held_from = self.end, NO_DOUBT
+
+    def _follow_encoding(self, word: str, start: int) -> None:
+        """Any long word may spell something, and base64 goes on in the next line."""
+        if len(word) > LONG_RUN:
+            self.signs_end = self.end
+        is_wrapped = len(word) > spelling.WRAPPED_LINE and word.endswith("\n")
+        self._wrapped_from = min(self._wrapped_from, start) if is_wrapped else NO_DOUBT
 
     def _follow_copies(self, known: Known) -> int:
         start = max(0, self._copies_from - self._offset)

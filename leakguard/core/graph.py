@@ -5,7 +5,7 @@ from functools import cache
 from typing import Final
 
 from leakguard.core import symbols
-from leakguard.core.regex_tree import UNBOUNDED, Chars, Choice, Look, Node, Repeat, Unsupported
+from leakguard.core.regex_tree import BREAKS, UNBOUNDED, Chars, Choice, Look, Node, Repeat, Unsupported, symbols_of
 
 _UNKNOWN: Final = -1
 """In place of the symbol before."""
@@ -54,6 +54,7 @@ class Graph:
 
     def __init__(self) -> None:
         self._size = self._limit = self._visit = 0
+        self._loops: dict[int, Step] = {}
         self._beginnings: dict[tuple[Step, tuple[Step, ...]], _Beginning] = {}
 
     def add(self, tree: Choice, tag: int, use: Use) -> Step:
@@ -148,12 +149,21 @@ class Graph:
         test = self._step(_LOOKS_BACK if has_been_read else _LOOKS_AHEAD, _as_table(look.allowed), [then])
         if use is not Use.STREAM or look.reads is None:
             return test
-        dead_end = self._step(_FORK, b"", [])
-        return self._step(_FORK, b"", [test, self._build(look.reads, dead_end, use)])
+        return self._step(_FORK, b"", [test, self._reading(look.reads)])
+
+    def _reading(self, lookahead: Choice) -> Step:
+        """Lives for as long as a lookahead could be reading. Those that stay within a word share their steps."""
+        read = symbols_of(lookahead)
+        if read & BREAKS:
+            return self._build(lookahead, self._step(_FORK, b"", []), Use.STREAM)
+        if read not in self._loops:
+            loop = self._loops[read] = self._step(_READS, _as_table(read), [])
+            loop.following.append(loop)
+        return self._loops[read]
 
     def _repeat(self, repeat: Repeat, then: Step, use: Use) -> Step:
         node, turns = repeat.node, min(repeat.least, _MOST_TURNS)
-        crosses_words = not isinstance(node, Chars) or _as_table(node.possible)[ord(" ")] != 0
+        crosses_words = not isinstance(node, Chars) or node.possible & BREAKS != 0
         # Without its bound, such a repeat would hold a stream to the end of the line.
         bound = _MOST_TURNS_ACROSS_WORDS if use is Use.STREAM and crosses_words else _MOST_OPTIONAL_TURNS
         first = then

@@ -152,8 +152,12 @@ def regions(text: str) -> list[Region]:
     return found
 
 
-def may_hold_json(text: str) -> bool:
-    return next_opener(text, 0) >= 0 or _start_of_whole_string(text) >= 0
+def has_array_or_is_string(text: str) -> bool:
+    """Whether it holds JSON of the sorts that have no cue."""
+    bracket = text.find("[")
+    while bracket >= 0 and opens_at(text, bracket) != YES:
+        bracket = text.find("[", bracket + 1)
+    return bracket >= 0 or _start_of_whole_string(text) >= 0
 
 
 def next_opener(text: str, position: int) -> int:

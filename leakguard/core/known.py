@@ -1,21 +1,22 @@
 """Values known to be private, and which of their forms are worth looking for again."""
 
 import re
-from calendar import month_abbr, month_name
 from typing import Final
+
+from mypy_extensions import i64
 
 from leakguard.core.copies import Needle, Needles
 from leakguard.core.hits import Span
 from leakguard.core.marks import is_masked
 from leakguard.core.objects import leaves
 from leakguard.findings import Kind
-from leakguard.letters import LETTER, UPPER, CharSet, squash, traits_at
+from leakguard.letters import LETTER, UPPER, CharSet, squash, traits_at, traits_of
 from leakguard.policy import Rule
 
 _SHORTEST: Final = 3
 _LONGEST: Final = 2000
-_MONTHS: Final = frozenset(month_name)
-_ISO_DATE: Final = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
+_MONTHS: Final = "January February March April May June July August September October November December".split()
+_ISO_DATE: Final = re.compile(r"[0-9]{4}-(?:0[1-9]|1[0-2])-[0-9]{2}")
 _LAST_DIGITS: Final = re.compile(r"(?:\d[ -]?){5}(\d{4})$")
 _IN_NAME: Final = CharSet("'’.-, ")
 _MOST_NAME_PARTS: Final = 5
@@ -112,20 +113,26 @@ def _may_be_name(rule: Rule) -> bool:
 
 
 def _is_full_name(value: str) -> bool:
-    if not (traits_at(value, 0) & UPPER and 0 < value.count(" ") < _MOST_NAME_PARTS):
+    if not traits_at(value, 0) & UPPER:
         return False
-    return all(traits_at(value, index) & LETTER or _IN_NAME.has(ord(value[index])) for index in range(len(value)))
+    parts = 1
+    for index in range(i64(len(value))):
+        code: i64 = ord(value[index])
+        if not (traits_of(code) & LETTER or _IN_NAME.has(code)):
+            return False
+        parts += code == ord(" ")
+    return 1 < parts <= _MOST_NAME_PARTS
 
 
 def _other_numbers(value: str, digits: str) -> list[str]:
     """A phone number without its country code, and a date in the usual orders."""
     if value.startswith("+") and len(digits) >= 11:
         return [digits[-10:], "0" + digits[-10:], digits[-9:], "0" + digits[-9:]]
-    date = _ISO_DATE.fullmatch(value) if len(digits) == 8 else None
-    if date is None:
+    if len(digits) != 8 or not _ISO_DATE.fullmatch(value):
         return []
-    year, month, day = date.groups()
+    year, month, day = digits[:4], digits[4:6], digits[6:]
     others = [day + month + year, month + day + year]
-    for name in (month_name[int(month)].lower(), month_abbr[int(month)].lower()):
-        others += [f"{name}{int(day)}{year}", f"{int(day)}{name}{year}"]
+    name, short_day = _MONTHS[int(month) - 1].lower(), day.removeprefix("0")
+    for written in (name, name[:3]):
+        others += [written + short_day + year, short_day + written + year]
     return others

@@ -12,6 +12,7 @@ from leakguard.core.hits import Span
 from leakguard.core.objects import leaves
 from leakguard.core.patterns import Extent, Form
 from leakguard.core.splices import Splice, spliced
+from leakguard.letters import ALPHANUMERIC, traits_at
 from leakguard.policy import Policy
 from leakguard.policy.rules import embeddable
 
@@ -45,11 +46,15 @@ class Marks:
 
     def outside(self, spans: list[Span], text: str) -> list[Span]:
         """Drop the matches that lie inside a placeholder or token."""
-        marks = self.extents(text) if spans else []
+        marks = self.extents(text) if any(_may_be_in_mark(text, span.start) for span in spans) else []
         if not marks:
             return spans
         starts, ends = [start for start, _ in marks], [end for _, end in marks]
         return [span for span in spans if not ((n := bisect_right(starts, span.start)) and span.end <= ends[n - 1])]
+
+
+def _may_be_in_mark(text: str, start: int) -> bool:
+    return text[start] == "[" or traits_at(text, start - 1) & ALPHANUMERIC != 0 or text[start - 1 : start] in ("[", "_")
 
 
 def is_masked(value: str) -> bool:

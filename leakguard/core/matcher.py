@@ -1,7 +1,8 @@
 """Finds the spans of one text: one pass over its words, then a closer look at each sign."""
 
-from collections.abc import Collection
-from typing import Final
+import operator
+from collections.abc import Collection, Iterable, Sequence
+from typing import Final, SupportsIndex
 
 from mypy_extensions import i64
 
@@ -28,8 +29,7 @@ from leakguard.policy import Policy, Rule
 # The automaton's tags. After the cues, each pattern has one for itself and one for its context words.
 JSON_TAG: Final = 0
 ESCAPE_TAG: Final = 1
-ENCODED_TAG: Final = 2
-FIRST_PATTERN_TAG: Final = 4
+FIRST_PATTERN_TAG: Final = 2
 
 
 class RulePattern:
@@ -85,15 +85,15 @@ class Matcher:
     def pattern_of(self, tag: int) -> RulePattern:
         return self.patterns[(tag - FIRST_PATTERN_TAG) // 2]
 
-    def find(self, text: str, splits_json: bool, decodings: int = 0) -> Found | None:
+    def find(self, text: str, splits_json: bool, reads_labels: bool = True, decodings: int = 0) -> Found | None:
         """None if the text holds nothing."""
         signs = self._read(text)
         if signs.are_none() and not (signs.has_odd_characters or self._reads_everything or "\n" in text):
             return None
         fold = folded(text) if signs.has_odd_characters else None
         if fold is None:
-            return self._look_closer(text, signs, splits_json, decodings)
-        found = self._look_closer(fold.text, self._read(fold.text), splits_json, decodings)
+            return self._look_closer(text, signs, splits_json, reads_labels, decodings)
+        found = self._look_closer(fold.text, self._read(fold.text), splits_json, reads_labels, decodings)
         if found is not None:
             move_back(found.spans, fold)
             found.readings = [[fold, *views] for views in found.readings]
@@ -107,11 +107,16 @@ class Matcher:
     def _read(self, text: str) -> Signs:
         return words.read(text, self._words, self.automaton.run(self._start))
 
-    def _look_closer(self, text: str, signs: Signs, splits_json: bool, decodings: int) -> Found | None:
+    def _look_closer(
+        self, text: str, signs: Signs, splits_json: bool, reads_labels: bool, decodings: int
+    ) -> Found | None:
         if splits_json and _holds_object(text, signs.ends_of(JSON_TAG)):
             return _json()
         spans: list[Span] = []
-        self._add_pairs(text, signs, spans)
+        if "\n" in text:
+            TableReader(self.judge).read(text, spans)
+        if reads_labels:
+            self._add_labels(text, signs, spans)
         if signs.clue_ends is not None:
             self._add_matches(text, signs.clue_ends, spans)
         if self._reads_everything:
@@ -119,7 +124,7 @@ class Matcher:
         views = _other_spellings(text, signs)
         if not (spans or views):
             return None
-        if splits_json and jsontext.may_hold_json(text):
+        if splits_json and jsontext.has_array_or_is_string(text):
             return _json()
         found = Found()
         found.spans = self.judge.marks.outside(spans, text)
@@ -128,9 +133,7 @@ class Matcher:
                 self._read_view(view, found, decodings + 1)
         return found if found.spans or found.readings else None
 
-    def _add_pairs(self, text: str, signs: Signs, spans: list[Span]) -> None:
-        if "\n" in text:
-            TableReader(self.judge).read(text, spans)
+    def _add_labels(self, text: str, signs: Signs, spans: list[Span]) -> None:
         for end in signs.word_ends:
             self.labels.add_spans(text, i64(end), spans)
             turns.did_one()
@@ -146,8 +149,10 @@ class Matcher:
         for one in self._unsupported:
             self._add_extents(one, text, one.pattern.anywhere(text), spans)
         for rule, detector in self.detectors:
-            for extent in detector(text):
-                start, end = int(extent[0]), int(extent[1])
+            # A plugin may give lists, or NumPy's integers.
+            extents: Iterable[Sequence[SupportsIndex]] = detector(text)
+            for extent in extents:
+                start, end = operator.index(extent[0]), operator.index(extent[1])
                 if not 0 <= start < end <= len(text):
                     raise Withheld(f"the detector of rule '{rule.id}' returned a span outside the text")
                 spans.append(Span(start, end, rule, text[start:end], hits.PATTERN))
@@ -160,7 +165,7 @@ class Matcher:
 
     def _read_view(self, view: View, found: Found, decodings: int) -> None:
         found.readings.append([view])
-        inner = self.find(view.text, False, decodings)
+        inner = self.find(view.text, False, True, decodings)
         if inner is not None:
             move_back(inner.spans, view)
             found.spans += inner.spans

@@ -94,7 +94,9 @@ class Form(Expression):
         if not self._is_unsupported:
             try:
                 tree = self.tree()
-                return self.automaton.at_start(tree if use is Use.STREAM else shortcuts.as_demanded(tree), use)
+                return self.automaton.at_start(
+                    shortcuts.for_streams(tree) if use is Use.STREAM else shortcuts.as_demanded(tree), use
+                )
             except Unsupported:
                 self._is_unsupported = True
         return None

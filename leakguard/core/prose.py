@@ -14,12 +14,13 @@ from leakguard.core.doubts import Doubts
 from leakguard.core.folding import folded
 from leakguard.core.outlet import Outlet, Release, add_releases
 from leakguard.core.places import Place
+from leakguard.core.symbols import WORD_BREAKS
 from leakguard.core.tables import WIDEST_HEADER, Table
 from leakguard.letters import ASCII_END, CharSet
 
 PIECE_OF_VALUE: Final = re.compile(r"[\d@]|\w[._%+-]\w*\Z(?<!\.)|\w{20}|-----")
 _LETTERS: Final = re.compile(r"[^\W_]+")
-_BREAKS: Final = CharSet(" \t\n,")
+_BREAKS: Final = CharSet(WORD_BREAKS)
 _CONTEXT: Final = 320
 _KEPT: Final = WIDEST_HEADER + _CONTEXT
 _AROUND_BRACKET: Final = 2100

@@ -10,7 +10,7 @@ from typing import Final
 
 import regex
 
-from leakguard.core.symbols import EDGE, MEMBERS, OTHER, TURKISH_I, symbol_of
+from leakguard.core.symbols import EDGE, MEMBERS, OTHER, TURKISH_I, WORD_BREAKS, symbol_of
 from leakguard.letters import ASCII_END
 from leakguard.policy.rules import GLOBAL_FLAGS
 
@@ -19,6 +19,7 @@ Symbols = int
 """A set of symbols, one bit for each."""
 ANY_CHARACTER: Final = (1 << EDGE) - 1
 ANYTHING: Final = ANY_CHARACTER | 1 << EDGE
+BREAKS: Final[int] = sum([1 << ord(char) for char in WORD_BREAKS])
 
 
 class Unsupported(Exception):
@@ -90,6 +91,22 @@ def symbols_in(chars: str) -> Symbols:
     found = 0
     for char in chars:
         found |= 1 << int(symbol_of(ord(char)))
+    return found
+
+
+def symbols_of(node: Node) -> Symbols:
+    """All that it could read."""
+    if isinstance(node, Chars):
+        return node.possible
+    if isinstance(node, Repeat):
+        return symbols_of(node.node)
+    if isinstance(node, Look):
+        return 0 if node.reads is None else symbols_of(node.reads)
+    assert isinstance(node, Choice)
+    found = 0
+    for branch in node.branches:
+        for inner in branch:
+            found |= symbols_of(inner)
     return found
 
 

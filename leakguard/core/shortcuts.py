@@ -4,10 +4,11 @@ import math
 import string
 from typing import Final
 
-from leakguard.core.regex_tree import Chars, Choice, Look, Node, Repeat, can_be_empty, symbols_in
+from leakguard.core.regex_tree import BREAKS, UNBOUNDED, Chars, Choice, Look, Node, Repeat, can_be_empty, symbols_in
 
 _DIGITS: Final = symbols_in(string.digits)
 _LOWER_CASE: Final = symbols_in(string.ascii_lowercase)
+_UPPER_CASE: Final = symbols_in(string.ascii_uppercase)
 _PRINTABLE: Final = symbols_in(string.printable)
 _LONGER_THAN_A_WORD: Final = 12
 _RARE_ENOUGH: Final = 40.0
@@ -49,10 +50,15 @@ def _best_clue(nodes: list[Node]) -> Clue:
                 end = index + 1
                 while end < len(nodes) and isinstance(nodes[end], Look):
                     end += 1
-                best = Clue([_with_digits_alike(one) for one in nodes[start:end]], nodes[:end], bits)
+                best = Clue([_coarser(one, True) for one in nodes[start:end]], nodes[:end], bits)
         if best.bits >= _RARE_ENOUGH:
             break
     return best
+
+
+def for_streams(tree: Choice) -> Choice:
+    """A stream takes whole words, so how long they are matters little to it."""
+    return Choice([[_coarser(tree, False)]])
 
 
 def as_demanded(tree: Choice) -> Choice:
@@ -91,15 +97,23 @@ def _bits(node: Node) -> float:
     return 0.0
 
 
-def _with_digits_alike(node: Node) -> Node:
-    """Numbers then need few states."""
+def _coarser(node: Node, counts_letters: bool) -> Node:
+    """With all digits alike, so that numbers need few states."""
     if isinstance(node, Chars) and node.possible & _DIGITS:
         return Chars(node.possible | _DIGITS, node.certain)
     if isinstance(node, Repeat):
-        return Repeat(_with_digits_alike(node.node), node.least, node.most)
+        inner = node.node
+        if not counts_letters and node.most > 2 and isinstance(inner, Chars) and _is_most_of_a_word(inner):
+            return Repeat(_coarser(inner, False), min(node.least, 1), UNBOUNDED)
+        return Repeat(_coarser(inner, counts_letters), node.least, node.most)
     if isinstance(node, Choice):
-        return Choice([[_with_digits_alike(inner) for inner in branch] for branch in node.branches])
+        return Choice([[_coarser(inner, counts_letters) for inner in branch] for branch in node.branches])
     return node
+
+
+def _is_most_of_a_word(chars: Chars) -> bool:
+    has_letters = chars.possible & (_LOWER_CASE | _UPPER_CASE) != 0
+    return has_letters and not chars.possible & BREAKS and (chars.possible & _PRINTABLE).bit_count() >= 16
 
 
 def _up_to_demand(nodes: list[Node]) -> list[Node]:

@@ -10,7 +10,7 @@ from leakguard.letters import ASCII_END, PLAIN_ASCII, plain_form
 PART: Final = 1
 """Some longer member begins like this."""
 WHOLE: Final = 2
-_HASH_BITS: Final = (1 << 28) - 1
+_HASH_BITS: Final = (1 << 52) - 1
 _SLOTS_PER_LETTER: Final = 16
 _LARGEST: Final = 1 << 24
 # By code, with one more entry for all that is beyond ASCII: 1 for a letter, 2 for a digit, 4 for what may be either.
@@ -39,7 +39,8 @@ class Sieve:
     def is_crowded(self) -> bool:
         return self._room < 0
 
-    def add(self, squashed: str) -> None:
+    def add(self, squashed: str) -> i64:
+        """Returns its hash."""
         slots, letters = self._slots, squashed[::-1] if self._is_backward else squashed
         so_far: i64 = 0
         for index in range(i64(len(letters))):
@@ -48,7 +49,14 @@ class Sieve:
         slots[self._slot(so_far)] |= WHOLE
         self._room -= len(letters)
         if letters and (initial := ord(letters[0])) < ASCII_END:
-            self._initials[initial] = self._initials[ord(letters[0].upper())] = 0xFF
+            self._initials[initial] = self._initials[initial - 32 if initial >= ord("a") else initial] = 0xFF
+        return so_far
+
+    def hash_of(self, squashed: str) -> i64:
+        so_far: i64 = 0
+        for letter in squashed[::-1] if self._is_backward else squashed:
+            so_far = hashed(so_far, ord(letter))
+        return so_far
 
     def next_beginning(self, text: str, start: i64) -> i64:
         """The next letter or digit that a member begins with, unless it is plainly within a word.
@@ -71,6 +79,9 @@ class Sieve:
         """The hash with one more letter or digit, as it stands in a text."""
         if code < ASCII_END:
             return hashed(so_far, PLAIN_ASCII[code])
+        return self._extended_beyond_ascii(so_far, code)
+
+    def _extended_beyond_ascii(self, so_far: i64, code: i64) -> i64:
         letters = plain_form(code)
         for letter in letters[::-1] if self._is_backward else letters:
             so_far = hashed(so_far, ord(letter))

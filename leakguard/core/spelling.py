@@ -51,10 +51,10 @@ def _unescape(piece: str) -> str:
     return {"n": "\n", "r": "\r", "t": "\t"}.get(piece[1], piece[1])
 
 
-# The cues by which a stream notices such a run, and keeps the lines of a wrapped one together.
-ENCODED_CUE: Final = rf"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{{{LONG_RUN}}}"
-WRAPPED_CUE: Final = r"[A-Za-z0-9+/]{16}[A-Za-z0-9+/]{16,}(?:\r?\n[A-Za-z0-9+/]+)+."
-_RUN: Final = re.compile(r"[A-Za-z0-9+/_-]*+(?:(?<=[A-Za-z0-9+/]{60})\r?\n[A-Za-z0-9+/]{4,76}+(?![ ,.]))*+={0,2}")
+WRAPPED_LINE: Final = 60
+_RUN: Final = re.compile(
+    rf"[A-Za-z0-9+/_-]*+(?:(?<=[A-Za-z0-9+/]{{{WRAPPED_LINE}}})\r?\n[A-Za-z0-9+/]{{4,76}}+(?![ ,.]))*+={{0,2}}"
+)
 _HEX: Final = re.compile(r"(?:0x)?([0-9a-fA-F]++)")
 _CONTROL: Final = re.compile(r"[\0-\x08\x0e-\x1f\x7f]")
 _BASE64_DIGITS: Final = string.ascii_uppercase + string.ascii_lowercase + string.digits

@@ -17,6 +17,8 @@ NO_NEW_MATCHES: Final = 132
 """No character: after it, only the matches that have begun go on."""
 COUNT: Final = 133
 
+WORD_BREAKS: Final = " \t\n,"
+"""What ends a word of a stream."""
 MEMBERS: Final = {TURKISH_I: "ıİ", PUNCTUATION: "‘’‚“”„—…•、。"}
 _PUNCTUATION: Final = MEMBERS[PUNCTUATION]
 

@@ -16,7 +16,6 @@ from leakguard.letters import (
     CharSet,
     joined,
     squash,
-    squash_between,
     starts_word,
     traits_at,
     words,
@@ -58,6 +57,7 @@ class Name:
         self.meanings: list[Meaning] = []
         self.last_words: list[str] = []
         """What prose may end it with: `number` and `phonenumber`, but not `ber`."""
+        self.last_word_hashes: list[i64] = []
 
 
 class Phrase:
@@ -103,8 +103,10 @@ class Vocabulary:
                 if names:
                     self._add(Meaning(rule, tier), names)
         self._endings = Sieve(sum([len(name) for name in self.names]), is_backward=True)
-        for name in self.names:
-            self._endings.add(name)
+        # With 52 bits, a chance match is rarer than a stranger's words that really spell a name.
+        self._by_hash = {self._endings.add(letters): name for letters, name in self.names.items()}
+        for name in self.names.values():
+            name.last_word_hashes = [self._endings.hash_of(word) for word in name.last_words]
 
     def _add(self, meaning: Meaning, written: list[str]) -> None:
         for spelt in written:
@@ -143,15 +145,16 @@ class Vocabulary:
             so_far = endings.extended(so_far, ord(text[position]))
             verdict = endings.says(so_far)
             if verdict & sieve.WHOLE and starts_word(text, position) and not traits_at(text, position - 1) & DIGIT:
-                name = self.names.get(squash_between(text, position, end))
-                if name is not None and (last_word < 0 or squash_between(text, last_word, end) in name.last_words):
+                name = self._by_hash.get(so_far)
+                if name is not None and (last_word < 0 or any(one == last_word for one in name.last_word_hashes)):
                     phrase = phrase.with_longer(name, _starts_phrase(text, position))
             if not verdict & sieve.PART or end - position > _LONGEST_KEY:
                 break
             if traits_at(text, position - 1) & ALPHANUMERIC:
                 position -= 1
             else:
-                last_word, position = max(last_word, position), _end_of_word_before(text, position)
+                last_word = so_far if last_word < 0 else last_word
+                position = _end_of_word_before(text, position)
         return phrase
 
 

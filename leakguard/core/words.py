@@ -17,10 +17,17 @@ LONG_RUN: Final = 14
 _HASH_BITS: Final = 0x1FFFF
 _IRREGULAR: Final = _HASH_BITS + 1
 """Marks a word that its hash does not stand for: one with a capital inside, or a letter beyond ASCII."""
-# By ASCII code.
-_LETTERS: Final = vec[i64](list(PLAIN_ASCII))
-_IF_CAPITAL: Final = vec[i64]([_IRREGULAR * chr(code).isupper() for code in range(ASCII_END)])
-_IF_IN_RUN: Final = vec[i64]([-(chr(code).isalnum() or chr(code) in "+/_-") for code in range(ASCII_END)])
+_LETTER_BITS: Final = 0xFF
+_IN_RUN: Final = -1 << 20
+_REPLACED: Final = ord("?")
+
+
+def _entry_of(char: str) -> int:
+    """An ASCII character's share in the hash, and flags, which one look-up fetches together."""
+    return PLAIN_ASCII[ord(char)] * 2 | _IRREGULAR * char.isupper() | _IN_RUN * (char.isalnum() or char in "+/_-")
+
+
+_ENTRIES: Final = vec[i64]([_entry_of(chr(code)) for code in range(ASCII_END)])
 
 
 @mypyc_attr(acyclic=True)
@@ -71,13 +78,13 @@ class WordTable:
             if word.isascii():
                 so_far: i64 = 0
                 for letter in word:
-                    so_far = _with_letter(so_far, ord(letter))
+                    so_far = _with_letter(so_far, _ENTRIES[ord(letter)] & _LETTER_BITS)
                 self.slots[so_far] = 1
 
 
 def _with_letter(so_far: i64, letter: i64) -> i64:
     """Never 0, which stands for no word."""
-    return (so_far * 33 + letter * 2) & _HASH_BITS | 1
+    return (so_far * 33 + letter) & _HASH_BITS | 1
 
 
 def read(text: str, words: WordTable, clues: Run) -> Signs:
@@ -85,7 +92,9 @@ def read(text: str, words: WordTable, clues: Run) -> Signs:
 
     Masks stand in for `if` where letters and spaces alternate: a processor guesses such a branch wrong once a word.
     """
-    signs, slots, plain, if_capital, if_in_run = Signs(), words.slots, _LETTERS, _IF_CAPITAL, _IF_IN_RUN
+    signs, slots, entries = Signs(), words.slots, _ENTRIES
+    # Bytes are quicker to index, and there is one for each character.
+    narrow = text.encode("ascii", "replace")
     moves, state = clues.table.moves, clues.state
     length: i64 = len(text)
     word: i64 = 0
@@ -94,16 +103,13 @@ def read(text: str, words: WordTable, clues: Run) -> Signs:
     while start < length:
         end = min(length, start + turns.TURN)
         for position in range(start, end):
-            symbol: i64 = ord(text[position])
-            if symbol < ASCII_END:
-                letter = plain[symbol]
-                word |= if_capital[symbol] & -word >> 63
-                run = (run + 1) & if_in_run[symbol]
-            else:
-                letter = 1 if traits_of(symbol) & ALPHANUMERIC else 0
-                word |= _IRREGULAR * letter
-                signs.has_odd_characters |= is_odd(symbol)
-                symbol, run = symbol_of(symbol), 0
+            symbol: i64 = narrow[position]
+            entry = entries[symbol]
+            if symbol == _REPLACED and (code := i64(ord(text[position]))) >= ASCII_END:
+                symbol = symbol_of(code)
+                signs.has_odd_characters |= is_odd(code)
+                if traits_of(code) & ALPHANUMERIC:
+                    entry, word = 2, _IRREGULAR
 
             move = i64(moves[state + symbol])
             if move > 0:
@@ -114,10 +120,12 @@ def read(text: str, words: WordTable, clues: Run) -> Signs:
                     signs.note_clues(clues.tags(), position)
                 moves, state = clues.table.moves, clues.state
 
-            within = -letter >> 63  # All ones within a word, and 0 between words.
+            letter = entry & _LETTER_BITS
+            within, has_begun = -letter >> 63, -word >> 63  # All ones for yes, and 0 for no.
             if slots[word & ~within]:
                 signs.word_ends = append(signs.word_ends, i32(position))
-            word = (_with_letter(word, letter) | word & _IRREGULAR) & within
+            word = (_with_letter(word, letter) | (word | entry & has_begun) & _IRREGULAR) & within
+            run = (run + 1) & entry >> 63
             if run == LONG_RUN:
                 signs.run_starts = append(signs.run_starts, i32(position + 1 - LONG_RUN))
         turns.did(end - start)

@@ -2,12 +2,19 @@
 
 import base64
 import re
+import string
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Final
 from urllib.parse import unquote
 
-_ID = re.compile(r"(?=[^A-Za-z]*[A-Za-z])[A-Za-z0-9_.:/-]{1,200}").fullmatch
-_BLOB = re.compile(r"(?=[^A-Za-z]*[A-Za-z])[A-Za-z0-9+/_=.-]++").fullmatch
+from mypy_extensions import i64
+
+from leakguard.letters import CharSet
+
+_LETTERS: Final = CharSet(string.ascii_letters)
+_IN_ID: Final = CharSet(string.ascii_letters + string.digits + "_.:/-")
+_IN_BLOB: Final = CharSet(string.ascii_letters + string.digits + "+/_=.-")
+_LONGEST_ID: Final = 200
 _DATA_URL = re.compile(r"data:[\w/+.-]+;base64,")
 # The parameters of Azure's, Amazon's and Google's signed URLs.
 _SIGNING = (
@@ -17,21 +24,31 @@ _SIGNING = (
 _SIGNED_URL = re.compile(rf"https?://[\w.:/-]+\?(?:{_SIGNING}=[\w.:/+=~,;-]*+(?:&|\Z))++").fullmatch
 _NUMBERS = frozenset({int, float})
 # Above any count, or time in milliseconds, and below a card number.
-_LARGEST = 4 * 10**12
+_LARGEST: Final = 4 * 10**12
 _LARGEST_COORDINATE = 100
 _LARGEST_ELEMENT = 10**7
 
 
+def _is_made_of(text: str, chars: CharSet) -> bool:
+    """And has a letter, since digits alone could be anyone's number."""
+    for index in range(i64(len(text))):
+        if not chars.has(ord(text[index])):
+            return False
+    return any(_LETTERS.has(ord(char)) for char in text)
+
+
 def is_id(value: Any) -> bool:
-    return type(value) is str and _ID(value) is not None
+    return type(value) is str and len(value) <= _LONGEST_ID and _is_made_of(value, _IN_ID)
 
 
 def is_number(value: Any) -> bool:
-    return type(value) in _NUMBERS and -_LARGEST < value < _LARGEST
+    if type(value) is int:
+        return -_LARGEST < value < _LARGEST
+    return type(value) is float and abs(value) < _LARGEST
 
 
 def is_blob(value: Any) -> bool:
-    return type(value) is bytes or (type(value) is str and _BLOB(value) is not None)
+    return type(value) is bytes or (type(value) is str and _is_made_of(value, _IN_BLOB))
 
 
 def is_signed_url(value: Any) -> bool:
@@ -61,7 +78,7 @@ def is_media(value: Any) -> bool:
     if type(value) is str:
         prefix = _DATA_URL.match(value)
         body = value[prefix.end() :] if prefix else value
-        if len(body) < 16 or not _BLOB(body):
+        if len(body) < 16 or not _is_made_of(body, _IN_BLOB):
             return False
         try:
             value = base64.b64decode(body.rstrip("=") + "==", altchars=b"-_")

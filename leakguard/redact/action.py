@@ -12,7 +12,7 @@ from leakguard.policy import Rule
 class Action:
     apply: Callable[[Any, Rule, Context], Any]
     """From a value in JSON's types to what stands in its place."""
-    finished: Callable[[Any], bool] | None = None
+    finished: Callable[[Any], object] | None = None
     """Whether a whole value is this action's own work, and so is left alone."""
     strictness: int = 50
     """Where findings overlap, the strictest action takes them all."""

@@ -95,8 +95,9 @@ class Redactor:
             # An edit changes what stands around its neighbours, which can make a match of one of them.
             written.update([new for new in changes.values() if type(new) is str])
             # Only a removal joins what stood apart, and so can make a new copy.
-            known = document.known if any(new is REMOVE for new in changes.values()) else None
-            document = scan(self.scanner, outcome.output, known, exemption, piece)
+            removes = any(new is REMOVE for new in changes.values())
+            known, reads_labels = document.known if removes else None, removes or document.has_crowded_hit
+            document = scan(self.scanner, outcome.output, known, exemption, piece, reads_labels)
             hits = _fresh(document.hits, written, postponed)
             if not hits:
                 return outcome

@@ -37,7 +37,9 @@ def frame(headers: dict[str, str], payload: bytes) -> bytes:
 
 
 class AwsFrames(Framing):
-    def split(self, data: bytes) -> Iterator[Event]:
+    ends_at_delimiter = False
+
+    def split(self, data: bytes) -> Iterator[bytes]:
         buffer = self.buffer
         buffer += data
         while len(buffer) >= _PRELUDE.size:
@@ -48,10 +50,13 @@ class AwsFrames(Framing):
                 return
             raw = bytes(buffer[:total])
             del buffer[:total]
-            yield self._event(raw)
+            yield raw
 
     def rest(self) -> Iterator[Event]:
         return iter(())
+
+    def events(self, raw: bytes) -> list[Event]:
+        return [self._event(raw)]
 
     def _event(self, raw: bytes) -> Event:
         if crc32(raw[:-4]) != int.from_bytes(raw[-4:]):

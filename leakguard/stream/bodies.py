@@ -1,7 +1,6 @@
 """How each sort of body is filtered as it arrives."""
 
 import codecs
-from typing import Protocol
 
 from leakguard import limits
 from leakguard.core.outlet import Release
@@ -17,17 +16,25 @@ from leakguard.stream.framing import Framing
 from leakguard.stream.ledger import Ledger, Outgoing
 from leakguard.stream.sniff import FRAMINGS, Sniffer, Unframed, Verdict
 
+_NUMBER = "sequence_number"
 _PLAIN_ERROR = {"event": "error", "data": {"error": {"message": "$text", "type": "leakguard_withheld"}}}
 
 
-class Body(Protocol):
+class Body:
     @property
     def backlog(self) -> int:
         """About how many bytes it has taken and not yet finished with."""
+        raise NotImplementedError
 
-    def feed(self, data: bytes) -> bytes: ...
-    def close(self) -> bytes: ...
-    def error(self, message: str) -> bytes: ...
+    def feed(self, data: bytes) -> bytes:
+        raise NotImplementedError
+
+    def close(self) -> bytes:
+        raise NotImplementedError
+
+    def error(self, message: str) -> bytes:
+        """An event that tells the client why the body ends here, if its format has one."""
+        return b""
 
 
 class AnyBody:
@@ -52,7 +59,8 @@ class AnyBody:
     def backlog(self) -> int:
         return self._body.backlog if self._body else len(self._sniffer.head)
 
-    def feed(self, data: bytes) -> bytes:
+    def feed(self, chunk: bytes | bytearray | memoryview) -> bytes:
+        data = chunk if type(chunk) is bytes else bytes(memoryview(chunk))
         return self._body.feed(data) if self._body else self._begin(self._sniffer.feed(data, last=False))
 
     def close(self) -> bytes:
@@ -112,7 +120,7 @@ class Text:
         return output
 
 
-class TextBody:
+class TextBody(Body):
     """UTF-8, or Latin-1 if its first character beyond ASCII is not UTF-8."""
 
     def __init__(self, ledger: Ledger) -> None:
@@ -132,9 +140,6 @@ class TextBody:
         text = self._text.feed(self._decode(b"", final=True)) + self._text.close()
         return encoded(text, self._charset)
 
-    def error(self, message: str) -> bytes:
-        return b""
-
     def _decode(self, data: bytes, *, final: bool) -> str:
         try:
             text = self._decoder.decode(data, final)
@@ -149,12 +154,12 @@ class TextBody:
         return text
 
 
-class FramedBody:
+class FramedBody(Body):
     def __init__(self, ledger: Ledger, framing: type[Framing], charset: str) -> None:
         self._framing = framing(ledger.filter_aside, charset)
-        self._events = EventFilter(ledger)
+        self._events = EventFilter(ledger, self._parse if framing.ends_at_delimiter else None)
         self._unsent: list[bytes] = []
-        self._sequence = -1
+        self._last_numbered: Event | None = None
 
     @property
     def backlog(self) -> int:
@@ -169,9 +174,25 @@ class FramedBody:
         return self._output()
 
     def feed(self, data: bytes) -> bytes:
-        for event in self._framing.split(data):
-            self._write(self._events.feed(event))
+        # Most chunks are one event, and then need not be searched for its end.
+        ready = None if self._framing.buffer else self._events.feed_if_familiar(data)
+        if ready is not None:
+            self._write(ready)
+        else:
+            for raw in self._framing.split(data):
+                self._feed_event(raw)
         return self._output()
+
+    def _feed_event(self, raw: bytes) -> None:
+        ready = self._events.feed_if_familiar(raw)
+        if ready is not None:
+            self._write(ready)
+            return
+        for event in self._framing.events(raw):
+            self._write(self._events.feed(event))
+
+    def _parse(self, raw: bytes) -> Event:
+        return self._framing.events(raw)[0]
 
     def close(self) -> bytes:
         for event in self._framing.rest():
@@ -185,21 +206,28 @@ class FramedBody:
         if isinstance(self._framing, AwsFrames):
             return self._output() + self._framing.exception(message)
         spec = (self._events.error_layout and self._events.error_layout.error) or _PLAIN_ERROR
-        data = filled(spec["data"], {"$text": message, "$next": self._sequence + 1})
+        data = filled(spec["data"], {"$text": message, "$next": self._last_number() + 1})
         return self._output() + self._framing.error(spec.get("event"), data)  # type: ignore[arg-type]
 
     def _write(self, events: list[Event]) -> None:
         for event in events:
-            self._unsent.append(self._framing.join(event))
-            if type(event.data) is dict and type(number := event.data.get("sequence_number")) is int:
-                self._sequence = number
+            self._unsent.append(self._framing.join(event) if event.template is None else event.frame)
+            if event.template is not None or (type(event.data) is dict and _NUMBER in event.data):
+                self._last_numbered = event
+
+    def _last_number(self) -> int:
+        if (event := self._last_numbered) is None:
+            return -1
+        self._events.parse_now(event)
+        return number if type(number := event.data.get(_NUMBER)) is int else -1
 
     def _output(self) -> bytes:
-        output, self._unsent = b"".join(self._unsent), []
+        output = b"".join(self._unsent)
+        self._unsent.clear()
         return output
 
 
-class WholeBody:
+class WholeBody(Body):
     """Filtered at its end, as one response."""
 
     def __init__(self, ledger: Ledger, name: str, label: str) -> None:
@@ -230,9 +258,6 @@ class WholeBody:
             return None
         events = FramedBody(self._ledger, framing, "utf-8")
         return (events.feed(narrow) + events.close()).decode()
-
-    def error(self, message: str) -> bytes:
-        return b""
 
 
 def _check_size(body: bytearray) -> None:

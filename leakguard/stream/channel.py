@@ -2,10 +2,9 @@
 
 import re
 from collections import deque
-from dataclasses import dataclass, field
 from enum import Enum
 from itertools import islice
-from typing import Any
+from typing import Any, Final
 
 from leakguard import limits
 from leakguard.core.outlet import Release
@@ -18,9 +17,9 @@ from leakguard.stream.layout import Layout, Path, Role, Sort
 from leakguard.stream.ledger import Ledger, Outgoing
 from leakguard.stream.repeats import TWO_WORDS, Endings, Repeats
 
-_REACH = 256
+_REACH: Final = 256
 """How much of a text that has left is kept, to see a value that goes on from it."""
-LONGEST_VALUE = 1 << 14
+LONGEST_VALUE: Final = 1 << 14
 _FILE = re.compile(rf"(?<![\w+/=-])[\w+/=-]{{{LONGEST_VALUE},}}+", re.ASCII)
 _LAST_WORDS = re.compile(r"\s(.*)", re.DOTALL)
 _EARLY = 16
@@ -35,34 +34,35 @@ class Prefix(Enum):
     ALL = "every event before it"
 
 
-@dataclass(slots=True, eq=False)
 class Slot:
     """The place of one piece in its event."""
 
-    channel: "Channel"
-    holder: Any
-    key: Any
-    path: Path
-    text: str
-    """What the window gets, or last got, of it."""
-    awaited: int
-    """How many of its characters the window still holds."""
-    stands_alone: bool = False
-    own_edit: tuple[int, int] | None = None
-    """The stretch that its event, read alone, has findings in."""
-    prefix: Prefix = Prefix.NOTHING
-    ending: str = ""
-    """What closes it, as it does every copy of a growing text."""
-    files: dict[str, str] | None = None
-    """The files in it, by the short forms that the window gets in their place."""
-    output: list[str] = field(default_factory=list)
-    is_edited: bool = False
+    def __init__(self, channel: "Channel", holder: Any, path: Path, text: str) -> None:
+        self.channel, self.holder, self.path = channel, holder, path
+        self.key = path[-1]
+        self.text = text
+        """What the window gets, or last got, of it."""
+        self.awaited = len(text)
+        """How many of its characters the window still holds."""
+        self.stands_alone = self.is_edited = False
+        self.own_edit: tuple[int, int] | None = None
+        """The stretch that its event, read alone, has findings in."""
+        self.prefix = Prefix.NOTHING
+        self.ending = ""
+        """What closes it, as it does every copy of a growing text."""
+        self.files: dict[str, str] | None = None
+        """The files in it, by the short forms that the window gets in their place."""
+        self.output: list[str] = []
+
+    def is_as_it_came(self) -> bool:
+        return not (self.is_edited or self.files or self.ending) and self.prefix is Prefix.NOTHING
 
 
 class Channel:
     def __init__(self, ledger: Ledger, place: Place, role: Role, layout: Layout | None, *, is_answer: bool) -> None:
         self._ledger, self.place, self.role, self.layout, self.is_answer = ledger, place, role, layout, is_answer
-        self._is_loose = role.sort is Sort.LOOSE
+        self._is_loose, self._is_declared = role.sort is Sort.LOOSE, role.is_declared
+        self._most_remembered: int = 0 if self._is_loose else limits.MAX_HELD
         self.window = self._new_window()
         self._repeats: Repeats[Slot] = Repeats(self._has_finding)
         self._endings: Endings[Slot] = Endings()
@@ -107,7 +107,7 @@ class Channel:
 
     def feed(self, slot: Slot) -> bool:
         """Returns whether the slot has anything new."""
-        if self.role.is_declared:
+        if self._is_declared:
             return self._feed(slot, "")
         decided = self._endings.take(slot, slot.text, is_early=self._fed_size < _EARLY)
         news = [self._feed(*one) for one in decided]
@@ -131,7 +131,7 @@ class Channel:
         is_new = self._last_slot is None
         for piece in self._repeats.take(slot, slot.text):
             is_new = len(piece.text) > piece.repeated
-            self._take(*piece)
+            self._take(piece.item, piece.text, piece.repeated)
         if not is_new and self._repeats.is_constant and not self.role.is_held:
             self.pause()
         return is_new
@@ -256,7 +256,7 @@ class Channel:
         for undecided in self._endings.decide():
             self._feed(*undecided)
         for piece in self._repeats.decide():
-            self._take(*piece)
+            self._take(piece.item, piece.text, piece.repeated)
         if self.slots and (last := self.slots[-1]).ending and last is self._last_slot:
             # JSON that the window saw unclosed would be closed twice.
             ending, last.ending = last.ending, ""
@@ -272,7 +272,7 @@ class Channel:
 
     def share(self, released: list[Release]) -> None:
         for before, after in released:
-            self._recent = self._recent[-2 * _REACH :] + after
+            self._recent = (self._recent[-2 * _REACH :] if len(self._recent) > 4 * _REACH else self._recent) + after
             splice = None if before is after or before == after else changed_part(before, after)
             if self._primed:
                 before, splice = self._after_pause(before, splice)
@@ -296,7 +296,7 @@ class Channel:
 
     def _remember(self, text: str, splice: Splice | None) -> None:
         """For events that quote the text, or point into it."""
-        if self.size < limits.MAX_HELD and not self._is_loose:
+        if self.size < self._most_remembered:
             self.original.append(text)
             if splice:
                 self.splices.append(Splice(self.size + splice.start, self.size + splice.end, splice.text))
@@ -337,7 +337,7 @@ class Channel:
         else:
             text, slot.is_edited = "".join(self.sent) + new, slot.is_edited or self.is_edited
         self._last_sent, self._was_last_edited = text, slot.is_edited
-        if self.size < limits.MAX_HELD and not self._is_loose:
+        if self.size < self._most_remembered:
             self.sent.append(new)
         return text + slot.ending, new + slot.ending
 

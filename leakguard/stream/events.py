@@ -5,7 +5,9 @@ so ids, sequence numbers and logprobs stay valid, and an edit is written into th
 """
 
 from collections import deque
+from collections.abc import Callable
 from enum import Enum
+from typing import Final
 
 from leakguard import limits
 from leakguard.core.splices import Splice
@@ -13,10 +15,12 @@ from leakguard.errors import Withheld
 from leakguard.stream.channel import Channel, Prefix, Slot
 from leakguard.stream.echoes import Blocks, Echoes
 from leakguard.stream.event import Event
-from leakguard.stream.layout import Layout, Sort, carrier_for, located
+from leakguard.stream.layout import Layout, Sort, carrier_for, located, special_places
 from leakguard.stream.ledger import Ledger
 from leakguard.stream.numbering import Numbering, Surveyed
+from leakguard.stream.payload import Form
 from leakguard.stream.survey import Survey
+from leakguard.stream.templates import LONGEST_EVENT, Template, template_of
 from leakguard.stream.texts import Texts
 from leakguard.strings import Checked
 
@@ -25,6 +29,10 @@ from leakguard.strings import Checked
 _PATIENCE, _PATIENCE_IN_A_WORD, _PATIENCE_IN_A_VALUE = 12, 256, 1024
 _LONGEST_QUEUE = 4096
 """How many events of any sort do."""
+# A stream whose events all differ soon stops paying for templates.
+_FIRST_TEMPLATES: Final = 8
+_FITS_THAT_EARN_A_TEMPLATE: Final = 4
+_MOST_TEMPLATES: Final = 4
 
 
 class Patience(Enum):
@@ -36,8 +44,13 @@ class Patience(Enum):
 
 
 class EventFilter:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, ledger: Ledger, parse: Callable[[bytes], Event] | None = None) -> None:
+        """`parse` is for a framing whose events may be left unparsed where they fit a template."""
+        self._ledger, self._parse = ledger, parse
+        self._templates: list[Template] = []
+        self._templates_left = _FIRST_TEMPLATES * _FITS_THAT_EARN_A_TEMPLATE
+        self._most_events: int = limits.MAX_HELD_EVENTS
+        self._most_bytes: int = 2 * limits.MAX_EVENT_BYTES
         self._formats = ledger.redactor.scanner.formats
         self._numbering, self._texts = Numbering(), Texts(ledger)
         self._echoes, self._blocks = Echoes(ledger, self._texts), Blocks()
@@ -57,9 +70,61 @@ class EventFilter:
         survey = Survey(event.data, self._formats)
         if survey.layout and survey.layout.error:
             self.error_layout = survey.layout
+        may_be_template = self._parse is not None and self._templates_left > 0 and self._numbering.lets_pass(survey)
         self._enqueue(self._numbering.take(event, survey))
+        if may_be_template and not (self._ledger.is_uniform or self._numbering.waiting):
+            self._learn_template(event, survey)
+        return self._let_go()
+
+    def feed_if_familiar(self, raw: bytes) -> list[Event] | None:
+        """For the bytes of one event. None if they fit no template, and have to be parsed."""
+        if not self._templates or len(raw) > LONGEST_EVENT or self._parked or self._numbering.waiting:
+            return None
+        try:
+            text = raw.decode()
+        except UnicodeDecodeError:
+            return None
+        for template in self._templates:
+            if (piece := template.piece_of(text)) and self._texts.may_go_on_with(template.channel):
+                event = Event(None, raw, len(raw))
+                event.template = template
+                self._templates_left += 1
+                self._queued_size += event.size
+                self._texts.go_on_with(event, template, piece)
+                self._queue.append(event)
+                return self._let_go()
+        return None
+
+    def _learn_template(self, event: Event, survey: Survey) -> None:
+        """From an event that does nothing but add to one of a provider's texts."""
+        layout, frame = event.layout, event.frame
+        if layout is None or len(event.slots) != 1 or event.source is None or event.body is not event.data:
+            return
+        slot = event.slots[0]
+        has_more = any(place.holder[place.key] not in (False, "") and place.path != slot.path for place in survey.found)
+        if has_more or event.stands_alone or event.is_changed or not slot.channel.role.is_declared:
+            return
+        if (
+            frame.form is not Form.JSON
+            or frame.charset != "utf-8"
+            or any(special_places(event.body, layout.format.root))
+        ):
+            return
+        self._templates_left -= _FITS_THAT_EARN_A_TEMPLATE
+        if template := template_of(frame.raw.decode(), event.source, event.data, slot, layout, self._formats.markers):
+            self._templates = [template, *self._templates[: _MOST_TEMPLATES - 1]]
+
+    def parse_now(self, event: Event) -> None:
+        """Give an event that fitted a template its data, since something has to be done with that."""
+        if event.template is not None and self._parse is not None:
+            parsed, slot = self._parse(event.frame), event.slots[0]
+            event.data = event.body = parsed.data
+            event.frame, event.source, event.name, event.template = parsed.frame, parsed.source, parsed.name, None
+            slot.holder = located(parsed.data, slot.path[:-1])
+
+    def _let_go(self) -> list[Event]:
         ready = [] if self._ledger.is_uniform else self._ready()
-        if len(self._queue) > limits.MAX_HELD_EVENTS or self._queued_size > 2 * limits.MAX_EVENT_BYTES:
+        if len(self._queue) > self._most_events or self._queued_size > self._most_bytes:
             raise Withheld("a stream would have to hold too many events to be sure of them")
         return ready
 
@@ -136,7 +201,10 @@ class EventFilter:
                 break
             queue.popleft()
             self._queued_size -= event.size
-            if event.data is None or self._settle(event):
+            if event.template is not None:
+                self._settle_familiar(event, event.template)
+                ready.append(event)
+            elif event.data is None or self._settle(event):
                 ready.append(event)
         if self._texts.ended and not queue:
             for ended in self._texts.ended:
@@ -161,13 +229,16 @@ class EventFilter:
     def _park(self, channel: Channel, event: Event) -> None:
         """Move what is held to an added event, which waits outside the queue."""
         first, held = channel.slots[0], channel.held()
+        self.parse_now(event)
         data = carrier_for(event.data, first.path)
         path = tuple(0 if type(step) is int else step for step in first.path)
-        slot = Slot(channel, located(data, path[:-1]), path[-1], path, held, len(held), is_edited=True)
+        slot = Slot(channel, located(data, path[:-1]), path, held)
+        slot.is_edited = True
         for waiting in channel.slots:
             waiting.awaited, waiting.is_edited = 0, True
         channel.slots = deque([slot])
-        channel.parked = Event(data, event.frame, is_changed=True, is_carrier=True, slots=[slot])
+        carrier = channel.parked = Event(data, event.frame).changed_if(True)
+        carrier.is_carrier, carrier.slots = True, [slot]
         self._parked.append(channel)
 
     def _unpark(self, event: Event | None) -> None:
@@ -178,6 +249,17 @@ class EventFilter:
                 self._queue.append(channel.parked)
                 self._parked.remove(channel)
                 channel.parked, channel.last_heard = None, self._texts.clock
+
+    def _settle_familiar(self, event: Event, template: Template) -> None:
+        """The first event of a template is filtered and counted like any other, and speaks for the rest."""
+        slot, values_learnt = event.slots[0], self._ledger.values_learnt
+        if slot.is_as_it_came() and template.clean_at == values_learnt:
+            slot.channel.outgoing.add(slot.channel.settle(slot)[1])
+            return
+        self.parse_now(event)
+        self._settle(event)
+        if not event.is_changed:
+            template.clean_at = values_learnt
 
     def _settle(self, event: Event) -> bool:
         """Write the windows' output into the event, and filter the rest of it. False if it is dropped."""

@@ -25,10 +25,17 @@ def decoded(data: bytes | bytearray) -> str:
         raise Withheld("the stream is not UTF-8 text, so it cannot be read") from None
 
 
+def _without_content(frame: Frame, *, is_last: bool) -> Event:
+    event = Event(None, frame)
+    event.is_last = is_last
+    return event
+
+
 class Framing:
     """Events that end at a delimiter."""
 
     delimiter: ClassVar[re.Pattern[bytes]]
+    ends_at_delimiter: ClassVar[bool] = True
 
     def __init__(self, filter_aside: Filter, charset: str = "utf-8") -> None:
         """`filter_aside` is for what stands around the payloads, and `charset` for an event that is not UTF-8."""
@@ -36,12 +43,13 @@ class Framing:
         self.buffer = bytearray()
         self._searched = 0
 
-    def split(self, data: bytes) -> Iterator[Event]:
+    def split(self, data: bytes) -> Iterator[bytes]:
+        """The bytes of each event that is now complete."""
         buffer = self.buffer
         buffer += data
         start = 0
         while (end := self._end_of_event(max(start, self._searched))) is not None:
-            yield from self._events(bytes(buffer[start:end]))
+            yield bytes(buffer[start:end])
             start = end
         del buffer[:start]
         self._searched = max(0, len(buffer) - 3)
@@ -56,7 +64,7 @@ class Framing:
         """The last event, unless it was cut off within a character or within its JSON."""
         raw, self.buffer = bytes(self.buffer), bytearray()
         if raw and (self._charset != "utf-8" or raw.decode(errors="ignore").encode() == raw):
-            for event in self._events(raw):
+            for event in self.events(raw):
                 if not (event.frame.form is Form.TEXT and _OPEN_JSON.match(event.data[BARE])):
                     yield event
 
@@ -70,7 +78,7 @@ class Framing:
                 return text, charset
         raise Withheld("the stream is not UTF-8 text, so it cannot be read")
 
-    def _events(self, raw: bytes) -> list[Event]:
+    def events(self, raw: bytes) -> list[Event]:
         raise NotImplementedError
 
     def join(self, event: Event) -> bytes:
@@ -93,7 +101,7 @@ class Lines(Framing):
     _SCALAR = re.compile(r"\s*(?:-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)\s*").fullmatch
     _is_vercel = False
 
-    def _events(self, raw: bytes) -> list[Event]:
+    def events(self, raw: bytes) -> list[Event]:
         text, charset = self._decode(raw)
         line = text.rstrip("\r\n")
         if not line.strip():
@@ -121,7 +129,7 @@ class ServerSentEvents(Framing):
     # MCP's older transport tells the client where to post, and waits for it.
     _ENDPOINT = re.compile(r"(?:https?://[\w.:-]+)?[a-zA-Z0-9/_-]*\?(?i:session_?id)=[\w-]+").fullmatch
 
-    def _events(self, raw: bytes) -> list[Event]:
+    def events(self, raw: bytes) -> list[Event]:
         text, charset = self._decode(raw)
         if usual := self._USUAL.fullmatch(text):
             head, name, payload, tail = usual.groups()
@@ -138,7 +146,7 @@ class ServerSentEvents(Framing):
 
     def _event(self, payload: str, frame: Frame, name: str) -> Event:
         if payload == self._END or (name == "endpoint" and self._ENDPOINT(payload)):
-            return Event(None, frame, is_last=payload == self._END)
+            return _without_content(frame, is_last=payload == self._END)
         return labelled_event_from(payload, frame, name)
 
     def _unusual(self, text: str, charset: str) -> Event:
@@ -179,6 +187,7 @@ class ServerSentEvents(Framing):
 class Objects(Framing):
     """JSON objects that follow each other, or arrive one by one in an array, as Gemini's do."""
 
+    ends_at_delimiter = False
     _BETWEEN = re.compile(r"[\ufeff\s\[\],]*")
 
     def __init__(self, filter_aside: Filter, charset: str = "utf-8") -> None:
@@ -187,14 +196,14 @@ class Objects(Framing):
         self._found: deque[int] = deque()
         self._is_array = self._has_written = False
 
-    def split(self, data: bytes) -> Iterator[Event]:
+    def split(self, data: bytes) -> Iterator[bytes]:
         self._found = deque(len(self.buffer) + end for end in self._ends.within(data))
         return super().split(data)
 
     def _end_of_event(self, position: int) -> int | None:
         return self._found.popleft() if self._found else None
 
-    def _events(self, raw: bytes) -> list[Event]:
+    def events(self, raw: bytes) -> list[Event]:
         text, charset = self._decode(raw)
         head = self._BETWEEN.match(text)[0]  # type: ignore[index]
         if head == text:

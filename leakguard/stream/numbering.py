@@ -33,6 +33,10 @@ class Numbering:
         is_time = self._is_counter is not None or event.is_last or len(self.waiting) > _MOST_CHOICES
         return self.decide() if is_time else []
 
+    def lets_pass(self, survey: Survey) -> bool:
+        """Whether events like this one pass as they are, now and later."""
+        return not self.waiting and (self._is_counter is False or not _indexes(survey, (Sort.DELTA, Sort.LOOSE)))
+
     def decide(self) -> list[Surveyed]:
         """With no more evidence."""
         if self._is_counter is None and len(self._seen) > 1:

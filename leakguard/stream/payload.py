@@ -47,16 +47,16 @@ def event_from(text: str, frame: Frame, name: str = "") -> Event:
     size, source = len(frame.raw), text.strip(_BLANK)
     data, repeats_a_key = _parsed(source)
     if type(data) is str and data.startswith("{") and (inner := _parsed(data))[0]:
-        return Event(inner[0], frame._replace(form=Form.QUOTED_JSON), size, data, name, is_changed=inner[1])
+        return Event(inner[0], frame._replace(form=Form.QUOTED_JSON), size, data, name).changed_if(inner[1])
     if type(data) is str:
         return Event({BARE: data}, frame._replace(form=Form.STRING), size, name=name)
     if enclosed := _enclosed(data):
         key, content, hides_a_member = enclosed
         data[key] = content
-        return Event(data, frame._replace(inner=key), size, None, name, is_changed=repeats_a_key or hides_a_member)
+        return Event(data, frame._replace(inner=key), size, None, name).changed_if(repeats_a_key or hides_a_member)
     if data is not None:
         # Passing its bytes on would pass the member that parsing hid.
-        return Event(data, frame, size, source, name, is_changed=repeats_a_key)
+        return Event(data, frame, size, source, name).changed_if(repeats_a_key)
     if source.startswith("{'") and (data := _evaluated(source)):
         return Event(data, frame._replace(form=Form.REPR), size, name=name)
     return Event({BARE: text}, frame._replace(form=Form.TEXT), size, name=name)

@@ -15,6 +15,7 @@ from leakguard.stream.event import Event
 from leakguard.stream.layout import Indexes, Layout, Path, Role, Sort, outer_index
 from leakguard.stream.ledger import Ledger
 from leakguard.stream.survey import Found, Survey
+from leakguard.stream.templates import Template
 from leakguard.strings import Checked
 
 _STAGE = re.compile(
@@ -137,9 +138,22 @@ class Texts:
 
     def _feed(self, event: Event, place: Found) -> None:
         channel, text = self._channel(event, place), place.holder[place.key]
-        slot = Slot(channel, place.holder, place.key, place.path, text, len(text))
+        slot = Slot(channel, place.holder, place.path, text)
         if channel.role.sort is Sort.LOOSE or event.stands_alone:
             slot.stands_alone, slot.own_edit = True, self._own_edit(event, slot)
+        self._hand_over(event, slot)
+
+    def may_go_on_with(self, channel: Channel) -> bool:
+        """Whether another piece would only be added to that text."""
+        return not (channel.has_ended or self._giving_way)
+
+    def go_on_with(self, event: Event, template: Template, piece: str) -> None:
+        event.layout = template.layout
+        self._hand_over(event, Slot(template.channel, None, template.path, piece))
+        self.clock = self._next_clock
+
+    def _hand_over(self, event: Event, slot: Slot) -> None:
+        channel = slot.channel
         event.slots.append(slot)
         channel.may_have_ended = channel.gives_way = False
         channel.pieces_in_block += 1
