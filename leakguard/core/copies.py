@@ -119,10 +119,12 @@ def _are_one_word(first: i64, second: i64) -> bool:
 
 
 def _is_copy(text: str, start: int, end: int, needle: Needle, widest_gap: int) -> bool:
+    if not (widest_gap or needle.is_also_word):
+        return True
     found, value = text[start:end], needle.value
     if needle.is_also_word:
         return found == value and start >= 2 and text[start - 1] == " " and _WITHIN_SENTENCE.has(ord(text[start - 2]))
-    if not widest_gap or found.casefold() in value.casefold():
+    if found.casefold() in value.casefold():
         return True
     if widest_gap > _WIDEST_NEW_GAP:
         return False

@@ -10,13 +10,21 @@ NOWHERE: Final[i64] = -1
 """The position after a step that could not be taken."""
 
 
+_GROUPS: Final = 16
+
+
 class Phrases:
     """A catalogue's list of words, such as `is|was|listed as`, to be found in any case."""
 
     def __init__(self, listed: str) -> None:
-        self.by_initial: list[list[str]] = [[] for _ in range(ASCII_END)]
+        self._by_start: list[list[str]] = [[] for _ in range(_GROUPS * _GROUPS)]
         for phrase in sorted([one.strip() for one in listed.lower().split("|")], key=len, reverse=True):
-            self.by_initial[ord(phrase[0]) % ASCII_END].append(phrase)
+            for second in [ord(phrase[1])] if len(phrase) > 1 else list(range(_GROUPS)):
+                self.like(ord(phrase[0]), second).append(phrase)
+
+    def like(self, first: i64, second: i64) -> list[str]:
+        """Those that may begin with these two characters, the longest first."""
+        return self._by_start[(first & _GROUPS - 1) * _GROUPS + (second & _GROUPS - 1)]
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)
@@ -65,7 +73,7 @@ class Cursor:
         """After a space and the longest of the phrases that stands there."""
         if self.code(position) != ord(" "):
             return NOWHERE
-        for phrase in phrases.by_initial[self._lower(position + 1) % ASCII_END]:
+        for phrase in phrases.like(self._lower(position + 1), self._lower(position + 2)):
             length: i64 = 0
             while length < len(phrase) and self._lower(position + 1 + length) == ord(phrase[length]):
                 length += 1

@@ -8,6 +8,7 @@ from leakguard.core.automaton import Automaton
 from leakguard.core.marks import Marks
 from leakguard.core.patterns import Form
 from leakguard.core.vocabulary import Meaning, Phrase, Tier, Vocabulary, endings_of
+from leakguard.core.words import WordTable
 from leakguard.policy import Policy, Rule
 
 
@@ -78,10 +79,13 @@ class Judge:
             meanings = self._of_phrases[phrase] = [one for one in phrase.meanings if self._counts_in_prose(one)]
         return meanings if meanings else None
 
-    def last_words(self) -> list[str]:
+    def word_table(self) -> WordTable:
         """Of the names that count in prose."""
-        names = self._vocabulary.names.values()
-        return [word for name in names if any(map(self._counts_in_prose, name.meanings)) for word in name.last_words]
+        table = WordTable()
+        for letters, name in self._vocabulary.names.items():
+            if any(self._counts_in_prose(meaning) for meaning in name.meanings):
+                table.add_name(letters, name.last_words)
+        return table
 
     def _counts_in_prose(self, meaning: Meaning) -> bool:
         return meaning.rule in self._active and meaning.tier is not Tier.UNLESS and holds(meaning, self._in_prose)

@@ -20,7 +20,7 @@ from leakguard.core.regex_tree import Choice, Unsupported, parse
 from leakguard.core.tables import TableReader
 from leakguard.core.views import View
 from leakguard.core.vocabulary import Meaning
-from leakguard.core.words import Positions, Signs, WordTable
+from leakguard.core.words import Positions, Signs
 from leakguard.errors import Withheld
 from leakguard.hooks import Detector, Registry
 from leakguard.parts.lookup import detector_for, validator_for
@@ -62,7 +62,7 @@ class Matcher:
             for source in rule.spec.patterns:
                 pattern = Pattern(source, automaton, validator_for(rule, registry), rule.spec.context)
                 self.patterns.append(RulePattern(rule, pattern, FIRST_PATTERN_TAG + 2 * len(self.patterns)))
-        self._words = WordTable(judge.last_words())
+        self._words = judge.word_table()
         self._unsupported: list[RulePattern] = []
         self._start = self._start_of_pass()
         self._reads_everything = bool(self._unsupported or self.detectors)
@@ -73,8 +73,8 @@ class Matcher:
         for one in self.patterns:
             try:
                 firsts.append(self._add(one.pattern.clue(), one.tag))
-                if one.pattern.context is not None:
-                    firsts.append(self._add(one.pattern.context.tree(), one.tag + 1))
+                if one.pattern.context_cue:
+                    firsts.append(self._add(parse(one.pattern.context_cue), one.tag + 1))
             except Unsupported:
                 self._unsupported.append(one)
         return self.automaton.anywhere(firsts)
@@ -142,7 +142,7 @@ class Matcher:
         for tag, ends in clue_ends.items():
             if tag >= FIRST_PATTERN_TAG and tag % 2 == 0:
                 one = self.pattern_of(tag)
-                if one.pattern.context is None or tag + 1 in clue_ends:
+                if tag + 1 in clue_ends or one.pattern.needs_no_cue(text):
                     self._add_extents(one, text, one.pattern.ending_at(text, ends), spans)
 
     def _add_clueless(self, text: str, spans: list[Span]) -> None:

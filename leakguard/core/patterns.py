@@ -102,6 +102,11 @@ class Form(Expression):
         return None
 
 
+def _any_word_of(words: Sequence[str]) -> str:
+    listed = "|".join([regex.escape(word) for word in words])
+    return rf"(?i)(?<!\p{{Latin}})(?:{listed})(?:e?s)?(?!\p{{Latin}})"
+
+
 class Pattern(Expression):
     """One of a rule's `patterns`, which may match anywhere."""
 
@@ -109,13 +114,13 @@ class Pattern(Expression):
         super().__init__(source, automaton)
         self.is_narrowed = "<value>" in source
         self._validator = validator
-        self.context: Expression | None = None
-        self.context_reach = 0
+        self._context = Expression(_any_word_of(context), automaton) if context else None
+        self.context_reach = CONTEXT_REACH + 2 if context else 0
         """How far after a match its context word may end."""
-        if context:
-            words = "|".join([regex.escape(word) for word in context])
-            self.context = Expression(rf"(?i)(?<!\p{{Latin}})(?:{words})(?:e?s)?(?!\p{{Latin}})", automaton)
-            self.context_reach = CONTEXT_REACH + 2
+        # To the automaton, a word of another script is like any other of its length.
+        latin = [word for word in context if word.isascii() or any(char.isascii() and char.isalnum() for char in word)]
+        self.context_cue = fold_pattern(_any_word_of(latin)) if latin else ""
+        self._has_other_context = len(latin) < len(context)
         self._head = Choice([])
         self._backward: Start | None = None
 
@@ -123,6 +128,9 @@ class Pattern(Expression):
         clue = shortcuts.clue_of(self.tree())
         self._head = Choice([clue.head])
         return Choice([clue.nodes])
+
+    def needs_no_cue(self, text: str) -> bool:
+        return self._context is None or (self._has_other_context and not text.isascii())
 
     def anywhere(self, text: str) -> list[Extent]:
         """By `regex` alone."""
@@ -176,7 +184,7 @@ class Pattern(Expression):
         return max(match_end, match_start + 1)
 
     def _has_context(self, text: str, start: int, end: int) -> bool:
-        if self.context is None:
+        if self._context is None:
             return True
-        nearby = self.context.compiled().finditer(text, max(0, start - CONTEXT_REACH), end + CONTEXT_REACH + 1)
+        nearby = self._context.compiled().finditer(text, max(0, start - CONTEXT_REACH), end + CONTEXT_REACH + 1)
         return any(word.end() <= end + CONTEXT_REACH for word in nearby)

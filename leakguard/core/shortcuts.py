@@ -11,8 +11,8 @@ _LOWER_CASE: Final = symbols_in(string.ascii_lowercase)
 _UPPER_CASE: Final = symbols_in(string.ascii_uppercase)
 _PRINTABLE: Final = symbols_in(string.printable)
 _LONGER_THAN_A_WORD: Final = 12
-_RARE_ENOUGH: Final = 40.0
-"""In bits: six letters, or a dozen digits."""
+_RARE_ENOUGH: Final = 48.0
+"""In bits: eight letters, or fifteen digits."""
 
 
 class Clue:

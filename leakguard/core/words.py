@@ -1,6 +1,5 @@
 """The one pass over a text. It makes no object for an ordinary word, and notes only where to look closer."""
 
-from collections.abc import Iterable
 from typing import Final
 
 from librt.vecs import append, vec
@@ -10,21 +9,25 @@ from leakguard.core import symbols, turns
 from leakguard.core.automaton import Run
 from leakguard.core.folding import is_odd
 from leakguard.core.symbols import symbol_of
-from leakguard.letters import ALPHANUMERIC, ASCII_END, PLAIN_ASCII, traits_of
+from leakguard.letters import ALPHANUMERIC, ASCII_END, traits_of
 
 LONG_RUN: Final = 14
 """So many characters of base64's alphabet in a row may spell something."""
-_HASH_BITS: Final = 0x1FFFF
-_IRREGULAR: Final = _HASH_BITS + 1
-"""Marks a word that its hash does not stand for: one with a capital inside, or a letter beyond ASCII."""
-_LETTER_BITS: Final = 0xFF
-_IN_RUN: Final = -1 << 20
-_REPLACED: Final = ord("?")
+
+# A word's hash is `hash * factor + share`, letter by letter. A capital, or a letter beyond ASCII, has the factor 0 and
+# so begins it anew: what is looked up of `spouseSsn` is `Ssn`. One number holds all that the loop needs of a character.
+_HASH_BITS: Final = (1 << 20) - 1
+_RUN_SHIFT: Final = 24
+_FACTOR_SHIFT: Final = 32
+_FACTOR: Final = 40503
+_BETWEEN_WORDS: Final = -1 << 60
+_OTHER_LETTER: Final = 0x5A5A5
 
 
 def _entry_of(char: str) -> int:
-    """An ASCII character's share in the hash, and flags, which one look-up fetches together."""
-    return PLAIN_ASCII[ord(char)] * 2 | _IRREGULAR * char.isupper() | _IN_RUN * (char.isalnum() or char in "+/_-")
+    is_in_run = char.isalnum() or char in "+/_-"
+    factor = 0 if char.isupper() else _FACTOR
+    return (factor << _FACTOR_SHIFT | ord(char) if char.isalnum() else _BETWEEN_WORDS) | is_in_run << _RUN_SHIFT
 
 
 _ENTRIES: Final = vec[i64]([_entry_of(chr(code)) for code in range(ASCII_END)])
@@ -72,19 +75,26 @@ class Signs:
 class WordTable:
     """The words that are worth a closer look, by their hash."""
 
-    def __init__(self, words: Iterable[str]) -> None:
-        self.slots = vec[u8](bytes(_IRREGULAR) + b"\1" * _IRREGULAR)
-        for word in words:
-            if word.isascii():
-                so_far: i64 = 0
-                for letter in word:
-                    so_far = _with_letter(so_far, _ENTRIES[ord(letter)] & _LETTER_BITS)
-                self.slots[so_far] = 1
+    def __init__(self) -> None:
+        self.slots = vec[u8](bytes(_HASH_BITS + 2))
+        """At the hash plus one, since the first stays empty."""
+
+    def add_name(self, letters: str, last_words: list[str]) -> None:
+        """In all the ways in which its end can be written."""
+        for word in last_words:
+            self._add(0, word)
+        for index in range(len(letters)):
+            self._add(_OTHER_LETTER, letters[index + 1 :])
+            self._add(0, letters[index].upper() + letters[index + 1 :])
+
+    def _add(self, so_far: i64, ending: str) -> None:
+        for letter in ending:
+            so_far = _with_letter(so_far, _ENTRIES[ord(letter)] if ord(letter) < ASCII_END else i64(_OTHER_LETTER))
+        self.slots[so_far + 1] = 1
 
 
-def _with_letter(so_far: i64, letter: i64) -> i64:
-    """Never 0, which stands for no word."""
-    return (so_far * 33 + letter) & _HASH_BITS | 1
+def _with_letter(so_far: i64, entry: i64) -> i64:
+    return (so_far * (entry >> _FACTOR_SHIFT) + entry) & _HASH_BITS
 
 
 def read(text: str, words: WordTable, clues: Run) -> Signs:
@@ -93,8 +103,6 @@ def read(text: str, words: WordTable, clues: Run) -> Signs:
     Masks stand in for `if` where letters and spaces alternate: a processor guesses such a branch wrong once a word.
     """
     signs, slots, entries = Signs(), words.slots, _ENTRIES
-    # Bytes are quicker to index, and there is one for each character.
-    narrow = text.encode("ascii", "replace")
     moves, state = clues.table.moves, clues.state
     length: i64 = len(text)
     word: i64 = 0
@@ -103,13 +111,13 @@ def read(text: str, words: WordTable, clues: Run) -> Signs:
     while start < length:
         end = min(length, start + turns.TURN)
         for position in range(start, end):
-            symbol: i64 = narrow[position]
-            entry = entries[symbol]
-            if symbol == _REPLACED and (code := i64(ord(text[position]))) >= ASCII_END:
-                symbol = symbol_of(code)
-                signs.has_odd_characters |= is_odd(code)
-                if traits_of(code) & ALPHANUMERIC:
-                    entry, word = 2, _IRREGULAR
+            symbol: i64 = ord(text[position])
+            if symbol < ASCII_END:
+                entry = entries[symbol]
+            else:
+                entry = i64(_OTHER_LETTER) if traits_of(symbol) & ALPHANUMERIC else i64(_BETWEEN_WORDS)
+                signs.has_odd_characters |= is_odd(symbol)
+                symbol = symbol_of(symbol)
 
             move = i64(moves[state + symbol])
             if move > 0:
@@ -120,17 +128,16 @@ def read(text: str, words: WordTable, clues: Run) -> Signs:
                     signs.note_clues(clues.tags(), position)
                 moves, state = clues.table.moves, clues.state
 
-            letter = entry & _LETTER_BITS
-            within, has_begun = -letter >> 63, -word >> 63  # All ones for yes, and 0 for no.
-            if slots[word & ~within]:
+            # The shift gives all ones between words, and 0 within one.
+            if slots[word + 1 & entry >> 63]:
                 signs.word_ends = append(signs.word_ends, i32(position))
-            word = (_with_letter(word, letter) | (word | entry & has_begun) & _IRREGULAR) & within
-            run = (run + 1) & entry >> 63
+            word = _with_letter(word, entry)
+            run = (run + 1) * (entry >> _RUN_SHIFT & 1)
             if run == LONG_RUN:
                 signs.run_starts = append(signs.run_starts, i32(position + 1 - LONG_RUN))
         turns.did(end - start)
         start = end
-    if slots[word]:
+    if slots[word + 1]:
         signs.word_ends = append(signs.word_ends, i32(length))
     clues.state = state
     if clues.take(symbols.EDGE):
