@@ -10,15 +10,15 @@ from typing import Final
 
 from librt.strings import StringWriter
 from librt.vecs import vec
-from mypy_extensions import i32, i64, mypyc_attr
+from mypy_extensions import i16, i64, mypyc_attr
 
-from leakguard.core import symbols
 from leakguard.core.graph import Graph, Step, Use
 from leakguard.core.regex_tree import Choice
 from leakguard.core.symbols import symbol_of
 
-_ROW: Final = symbols.COUNT
-_DEAD: Final = _ROW
+ROW_BITS: Final = 7
+"""A state's row has room for every symbol."""
+_DEAD: Final = 1
 """The first row is left empty, so that 0 can mean a move that is not known yet."""
 _MOST_STATES: Final = 1 << 14
 _MOST_STEPS: Final = 1 << 19
@@ -32,10 +32,10 @@ class Start:
 
 
 class Table:
-    """A state is the offset of its row in `moves`, and is written negative there if a pattern has just matched."""
+    """`moves` has a row for each state. A move is the next state, made negative if a pattern has just matched."""
 
     def __init__(self) -> None:
-        self.moves = vec[i32]([0] * (256 * _ROW))
+        self.moves = vec[i16]([0] * (256 << ROW_BITS))
         self.steps: list[list[Step]] = [[], []]
         self.tags: list[list[int]] = [[], []]
         self.starts: list[int] = []
@@ -58,10 +58,10 @@ class Table:
         return state
 
     def _add(self, steps: list[Step]) -> int:
-        state = len(self.steps) * _ROW
-        if state >= len(self.moves):
+        state = len(self.steps)
+        if state << ROW_BITS >= len(self.moves):
             old = self.moves
-            grown = vec[i32]([0] * (4 * len(old)))
+            grown = vec[i16]([0] * (4 * len(old)))
             for index in range(i64(len(old))):
                 grown[index] = old[index]
             self.moves = grown
@@ -83,18 +83,21 @@ class Run:
         return self.take(symbol_of(code))
 
     def take(self, symbol: i64) -> bool:
-        move = i64(self.table.moves[self.state + symbol])
+        move = i64(self.table.moves[(self.state << ROW_BITS) + symbol])
         if move == 0:
             move = self.automaton.work_out(self, symbol)
         self.state = -move if move < 0 else move
         return move < 0
 
+    def copy(self) -> "Run":
+        return Run(self.automaton, self.table, self.state)
+
     def tags(self) -> list[int]:
         """Of the patterns that have just matched."""
-        return self.table.tags[self.state // _ROW]
+        return self.table.tags[self.state]
 
     def steps(self) -> list[Step]:
-        return self.table.steps[self.state // _ROW]
+        return self.table.steps[self.state]
 
     def is_dead(self) -> bool:
         return self.state == _DEAD
@@ -140,9 +143,9 @@ class Automaton:
         with self._lock:
             table = self._table_with_room()
             state = table.state_of(self._graph.after(run.steps(), symbol))
-            move = -state if table.tags[state // _ROW] else state
+            move = -state if table.tags[state] else state
             if table is run.table:
-                table.moves[run.state + symbol] = move
+                table.moves[(run.state << ROW_BITS) + symbol] = move
             run.table = table
             return move
 

@@ -1,7 +1,5 @@
 """One scan of a response, which finds its hits: by field, in text, in JSON within text, and as copies."""
 
-from typing import Final
-
 from leakguard import limits
 from leakguard.core import hits, jsontext, overlap, turns, walk
 from leakguard.core.allow import Exemption
@@ -9,16 +7,13 @@ from leakguard.core.hits import Hit, Span
 from leakguard.core.jsontext import Region
 from leakguard.core.known import Known
 from leakguard.core.matcher import Found, move_back
+from leakguard.core.neighbours import may_uncover
 from leakguard.core.objects import key_text
 from leakguard.core.places import Box, Host, Key, Place
 from leakguard.core.scanner import Scanner
 from leakguard.core.walk import Text, Walk
 from leakguard.errors import Withheld
 from leakguard.findings import Kind
-from leakguard.letters import CharSet
-
-_FREE_BEFORE: Final = CharSet(" \t\n*`\"'>")
-_FREE_AFTER: Final = CharSet(" \t\r\n*`\"'<.,;!?")
 
 
 class Piece:
@@ -54,10 +49,8 @@ def scan(
     known: Known | None = None,
     exemption: Exemption | None = None,
     piece: Piece | None = None,
-    reads_labels: bool = True,
 ) -> "Document":
     document = Document(scanner, response, known, exemption)
-    document.reads_labels = reads_labels
     document.read(piece)
     return document
 
@@ -73,9 +66,8 @@ class Document:
         self.known = known
         """Afterwards also with the values that the response itself revealed."""
         self.holds_json = False
-        self.reads_labels = True
-        self.has_crowded_hit = False
-        """Whether one touches other text, so that its replacement could change how a label is read."""
+        self.may_uncover = False
+        """Whether putting placeholders in the hits' places could make a match of what stands around them."""
 
     def read(self, piece: Piece | None) -> None:
         if piece is None:
@@ -124,7 +116,7 @@ class Document:
             raise Withheld(f"the response has more than {limits.MAX_TEXT:,} characters of text")
         if splits_json and text.text.startswith('{"') and jsontext.opens_at(text.text, 0) == jsontext.YES:
             return True
-        found = self._scanner.matcher.find(text.text, splits_json, self.reads_labels)
+        found = self._scanner.matcher.find(text.text, splits_json)
         if found is not None and found.may_hold_json:
             return True
         self._room -= len(text.text)
@@ -197,16 +189,16 @@ class Document:
     def _settle_all(self, stretch: Words | None) -> None:
         for text, found in self._found.items():
             if found.spans and text.sort != walk.SPELT:
-                self._settle(text, found.spans, 0 if stretch is None else stretch.head)
+                self._settle(text, found, 0 if stretch is None else stretch.head)
             turns.did_one()
         for text, found in self._found.items():
             if text.sort == walk.SPELT:
                 self._settle_spelt(text, found.spans)
 
-    def _settle(self, text: Text, spans: list[Span], first: int) -> None:
+    def _settle(self, text: Text, found: Found, first: int) -> None:
         """Turn one text's spans into hits that do not overlap, and do not begin before `first`."""
         weights, counts = self._scanner.weights, self._scanner.counts
-        standing = [_hit(span, text) for span in spans]
+        standing = [_hit(span, text) for span in found.spans]
         if len(standing) > 1 and not counts:
             standing = overlap.own_first(standing)
         exempt: list[Hit] = []
@@ -216,8 +208,9 @@ class Document:
         standing = (
             overlap.counted(standing, weights, text.text) if counts else overlap.merged(standing, weights, text.text)
         )
+        if not (counts or self.may_uncover):
+            self.may_uncover = may_uncover(text.text, standing, found.clue_ends)
         for hit in standing + exempt:
-            self.has_crowded_hit |= _is_crowded(text.text, hit.start, hit.end)
             hit.start, hit.end = max(first, hit.start) + text.offset, hit.end + text.offset
         self.hits.extend(standing)
         self.exempt.extend(exempt)
@@ -229,11 +222,6 @@ class Document:
             if span.rule.kind is Kind.SECRET and not any(span.value in other for other in seen):
                 self.hits.append(Hit(span.rule, span.value, span.via, text.box, text.key))
                 return
-
-
-def _is_crowded(text: str, start: int, end: int) -> bool:
-    is_free_before = start == 0 or _FREE_BEFORE.has(ord(text[start - 1]))
-    return not (is_free_before and (end == len(text) or _FREE_AFTER.has(ord(text[end]))))
 
 
 def _hit(span: Span, text: Text) -> Hit:

@@ -3,12 +3,14 @@
 import json
 from copy import copy
 
+from mypy_extensions import mypyc_attr
 from pydantic import BaseModel
 
 from leakguard.core import hits, turns
 from leakguard.core.document import Document
 from leakguard.core.hits import Hit
 from leakguard.core.jsontext import Member
+from leakguard.core.layouts import Layouts
 from leakguard.core.objects import key_text, like, text_of
 from leakguard.core.places import Box, Host, Key
 from leakguard.core.repair import Repairs
@@ -16,6 +18,7 @@ from leakguard.core.splices import REMOVE, Splice, spliced
 from leakguard.core.tokens import escaped, string_view
 
 
+@mypyc_attr(acyclic=True)
 class _Edits:
     """What is to change in one container."""
 
@@ -29,6 +32,7 @@ class Editor:
     def __init__(self, document: Document) -> None:
         self._document, self._walk = document, document.walk
         self._edits: dict[Box, _Edits] = {}
+        self._layouts = Layouts()
 
     def replace(self, hit: Hit, replacement: object) -> None:
         if not hit.is_whole():
@@ -43,7 +47,7 @@ class Editor:
             self._repair(deepest)
             for box in list(self._edits):
                 if (host := box.host) is not None and host.depth == deepest:
-                    self._splices(host.box, host.key, host.in_key).extend(_as_splices(box, host, self._edits.pop(box)))
+                    self._splices(host.box, host.key, host.in_key).extend(self._as_splices(box, host))
                 turns.did_one()
         self._repair(0)
         if self._walk.unpacked:
@@ -56,6 +60,9 @@ class Editor:
     def splices_at(self, box: Box, key: Key) -> list[Splice]:
         edits = self._edits.get(box)
         return [] if edits is None else edits.in_values.get(key, [])
+
+    def _as_splices(self, box: Box, host: Host) -> list[Splice]:
+        return _in_text(box, host.region.text, self._layouts.of(box, host.region), self._edits.pop(box))
 
     def _apply_and_rebuild(self) -> None:
         """An object is put together only after all that is inside it."""
@@ -141,9 +148,8 @@ def _new_names(box: Box, edits: _Edits) -> dict[Key, Key]:
     return names
 
 
-def _as_splices(box: Box, host: Host, edits: _Edits) -> list[Splice]:
+def _in_text(box: Box, text: str, layout: dict[Key, Member], edits: _Edits) -> list[Splice]:
     """A container's edits, as edits to the JSON text that it was read from."""
-    layout = host.layout(box)
     removed = {key for key, new in edits.values.items() if new is REMOVE}
     splices = _removals(layout, removed) if removed else []
     for key, name in _new_names(box, edits).items():
@@ -154,7 +160,7 @@ def _as_splices(box: Box, host: Host, edits: _Edits) -> list[Splice]:
             written = f'"{escaped(new)}"' if type(new) is str else json.dumps(new)
             splices.append(Splice(layout[key].value_start, layout[key].end, written))
     for key, inner in edits.in_values.items():
-        splices += _within_value(host.region.text, layout[key], box.get(key), inner)
+        splices += _within_value(text, layout[key], box.get(key), inner)
     return splices
 
 

@@ -35,7 +35,7 @@ def folded(text: str) -> View | None:
     """None if the text has nothing odd."""
     odd: set[str] = set()
     for index in range(i64(len(text))):
-        if ord(text[index]) >= ASCII_END and is_odd(ord(text[index])):
+        if (code := i64(ord(text[index]))) >= ASCII_END and is_odd(code):
             odd.add(text[index])
     if not odd:
         return None

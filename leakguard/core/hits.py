@@ -27,6 +27,7 @@ class Span:
         self.start, self.end, self.rule, self.value, self.via = start, end, rule, value, via
 
 
+@mypyc_attr(acyclic=True)
 class Hit:
     """A match at its place in a response."""
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any, Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from leakguard import limits
 from leakguard.core import tokens, turns
@@ -26,6 +26,7 @@ _MOST_SHARED_KEYS: Final = 4096
 _NOTHING: Final = object()
 
 
+@mypyc_attr(acyclic=True)
 class Member:
     """Where a member or an element stands in its text."""
 

@@ -35,6 +35,9 @@ class Labels:
     def read_sequel(self, cursor: Cursor, name_end: i64, meanings: list[Meaning]) -> Sequel:
         """A hint is too weak for a value that is only enclosed, or far away."""
         sequel = Sequel(cursor)
+        if self._links.is_other_word_next(cursor, name_end):
+            sequel.starts.append(Start(name_end + 1, links.MENTION, True))
+            return sequel
         has_label = not all(meaning.is_hint for meaning in meanings)
         aside = separators.after_aside(cursor, name_end)
         start = separators.after_separator(cursor, max(name_end, aside))

@@ -71,6 +71,15 @@ class Links:
         self._verbs, self._weaker_words = Phrases(terms["stating-words"]), Phrases(terms["weaker-words"])
         self._fillers, self._conjunctions = Phrases(terms["filler-words"]), Phrases(terms["conjunctions"])
         self._clause_starts, self._clause_ends = Phrases(terms["clause-starts"]), Phrases(terms["clause-ends"])
+        firsts = ("number-words", "relative-words", "stating-words", "weaker-words", "clause-starts")
+        self._first_words = Phrases("|".join([terms[name] for name in firsts]))
+
+    def is_other_word_next(self, cursor: Cursor, name_end: i64) -> bool:
+        """As in `desk lamp`: the usual case, in which no link or separator has to be tried."""
+        if cursor.code(name_end) != ord(" ") or not cursor.is_in_word(name_end + 1):
+            return False
+        is_attribute = cursor.code(cursor.after_word(name_end + 1, _LONGEST_WORD)) == ord("=")
+        return not is_attribute and cursor.after_phrase(name_end, self._first_words) == NOWHERE
 
     def add_short(self, sequel: Sequel, name_end: i64) -> None:
         """As in `DOB 1984-03-07` and `passport no., which is now X441`. The longest link comes first."""

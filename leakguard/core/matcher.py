@@ -7,7 +7,7 @@ from typing import Final, SupportsIndex
 from mypy_extensions import i64
 
 from leakguard import limits
-from leakguard.core import hits, jsontext, spelling, turns, words
+from leakguard.core import hits, jsontext, spelling, symbols, turns, words
 from leakguard.core.automaton import Automaton, Start
 from leakguard.core.folding import folded
 from leakguard.core.graph import Step, Use
@@ -30,6 +30,8 @@ from leakguard.policy import Policy, Rule
 JSON_TAG: Final = 0
 ESCAPE_TAG: Final = 1
 FIRST_PATTERN_TAG: Final = 2
+_FEW_CLUES: Final = 64
+_SMALL_NUMBER_DIGITS: Final = 3
 
 
 class RulePattern:
@@ -46,6 +48,8 @@ class Found:
         """If so, it has not been matched, but is left to be taken apart."""
         self.readings: list[list[View]] = []
         """For each other spelling of a part of it, the views that lead there."""
+        self.clue_ends: list[int] | None = None
+        """Where patterns came close to a match, or made one. None if these are many, or not known."""
 
 
 class Matcher:
@@ -66,6 +70,8 @@ class Matcher:
         self._unsupported: list[RulePattern] = []
         self._start = self._start_of_pass()
         self._reads_everything = bool(self._unsupported or self.detectors)
+        self.clean_below = 0 if self._reads_everything or self._has_clue_in_small_number() else 10**_SMALL_NUMBER_DIGITS
+        """No whole number from 0 up to this can match, or be a copy, so counts and indexes need not be read."""
 
     def _start_of_pass(self) -> Start:
         cues = {JSON_TAG: jsontext.CUE, ESCAPE_TAG: spelling.ESCAPE_CUE}
@@ -79,23 +85,33 @@ class Matcher:
                 self._unsupported.append(one)
         return self.automaton.anywhere(firsts)
 
+    def _has_clue_in_small_number(self) -> bool:
+        runs = [self.automaton.run(self._start)]
+        for _ in range(_SMALL_NUMBER_DIGITS):
+            following = [(run.copy(), digit) for run in runs for digit in "0123456789"]
+            if any(run.read(ord(digit)) or run.copy().take(symbols.EDGE) for run, digit in following):
+                return True
+            runs = list({(run.table, run.state): run for run, _ in following}.values())
+        return False
+
     def _add(self, tree: Choice, tag: int) -> Step:
         return self.automaton.add(tree, tag, Use.FORWARD)
 
     def pattern_of(self, tag: int) -> RulePattern:
         return self.patterns[(tag - FIRST_PATTERN_TAG) // 2]
 
-    def find(self, text: str, splits_json: bool, reads_labels: bool = True, decodings: int = 0) -> Found | None:
+    def find(self, text: str, splits_json: bool, decodings: int = 0) -> Found | None:
         """None if the text holds nothing."""
         signs = self._read(text)
         if signs.are_none() and not (signs.has_odd_characters or self._reads_everything or "\n" in text):
             return None
         fold = folded(text) if signs.has_odd_characters else None
         if fold is None:
-            return self._look_closer(text, signs, splits_json, reads_labels, decodings)
-        found = self._look_closer(fold.text, self._read(fold.text), splits_json, reads_labels, decodings)
+            return self._look_closer(text, signs, splits_json, decodings)
+        found = self._look_closer(fold.text, self._read(fold.text), splits_json, decodings)
         if found is not None:
             move_back(found.spans, fold)
+            found.clue_ends = found.clue_ends and [fold.original_end(end) for end in found.clue_ends]
             found.readings = [[fold, *views] for views in found.readings]
         return found
 
@@ -107,16 +123,13 @@ class Matcher:
     def _read(self, text: str) -> Signs:
         return words.read(text, self._words, self.automaton.run(self._start))
 
-    def _look_closer(
-        self, text: str, signs: Signs, splits_json: bool, reads_labels: bool, decodings: int
-    ) -> Found | None:
+    def _look_closer(self, text: str, signs: Signs, splits_json: bool, decodings: int) -> Found | None:
         if splits_json and _holds_object(text, signs.ends_of(JSON_TAG)):
             return _json()
         spans: list[Span] = []
         if "\n" in text:
             TableReader(self.judge).read(text, spans)
-        if reads_labels:
-            self._add_labels(text, signs, spans)
+        self._add_labels(text, signs, spans)
         if signs.clue_ends is not None:
             self._add_matches(text, signs.clue_ends, spans)
         if self._reads_everything:
@@ -128,6 +141,7 @@ class Matcher:
             return _json()
         found = Found()
         found.spans = self.judge.marks.outside(spans, text)
+        found.clue_ends = None if views or self._reads_everything else _clue_ends(signs)
         if views and decodings < limits.MAX_DECODINGS:
             for view in views:
                 self._read_view(view, found, decodings + 1)
@@ -165,7 +179,7 @@ class Matcher:
 
     def _read_view(self, view: View, found: Found, decodings: int) -> None:
         found.readings.append([view])
-        inner = self.find(view.text, False, True, decodings)
+        inner = self.find(view.text, False, decodings)
         if inner is not None:
             move_back(inner.spans, view)
             found.spans += inner.spans
@@ -176,6 +190,17 @@ def move_back(spans: list[Span], view: View) -> None:
     """From a view's text to its original."""
     for span in spans:
         span.start, span.end = view.original_start(span.start), view.original_end(span.end)
+
+
+def _clue_ends(signs: Signs) -> list[int] | None:
+    listed: list[int] = []
+    for tag, ends in (signs.clue_ends or {}).items():
+        if len(listed) + len(ends.all) > _FEW_CLUES:
+            return None
+        if tag >= FIRST_PATTERN_TAG and tag % 2 == 0:
+            for end in ends.all:
+                listed.append(int(end))
+    return listed
 
 
 def _json() -> Found:
@@ -192,8 +217,10 @@ def _holds_object(text: str, cue_ends: Positions | None) -> bool:
     return False
 
 
-def _other_spellings(text: str, signs: Signs) -> list[View]:
+def _other_spellings(text: str, signs: Signs) -> list[View] | None:
     escapes = signs.ends_of(ESCAPE_TAG)
+    if escapes is None and len(signs.run_starts) == 0:
+        return None
     views = [] if escapes is None else spelling.escaped_lines(text, escapes)
     spelling.add_encoded_runs(text, signs.run_starts, views)
     return views

@@ -2,8 +2,9 @@
 
 from typing import Any, Final, cast
 
-from leakguard.core import jsontext
-from leakguard.core.jsontext import Member, Region
+from mypy_extensions import mypyc_attr
+
+from leakguard.core.jsontext import Region
 from leakguard.formats.shapes import EACH, Shape
 
 Key = object
@@ -14,6 +15,7 @@ _NO_MEMBERS: Final[dict[Key, object]] = {}
 _NO_ELEMENTS: Final[list[object]] = []
 
 
+@mypyc_attr(acyclic=True)
 class Box:
     """One container of the response. Its items are a working copy, so edits never reach the input."""
 
@@ -100,28 +102,6 @@ class Host:
         self.box, self.key, self.in_key, self.region = box, key, in_key, region
         self.depth = depth
         """1 for JSON in a string, 2 for JSON in a string of that, and so on."""
-        self._layouts: dict[Box, dict[Key, Member]] = {}
-
-    def layout(self, box: Box) -> dict[Key, Member]:
-        """Where a container's items are in the text. Worked out only where something has to be edited."""
-        layout = self._layouts.get(box)
-        if layout is None:
-            keys = list(box.members) if box.is_object else list(range(len(box.elements)))
-            layout = self._layouts[box] = dict(zip(keys, self._members_of(box), strict=False))
-        return layout
-
-    def _members_of(self, box: Box) -> list[Member]:
-        region, parent = self.region, box.parent
-        if parent is None:
-            return [Member(region.start, region.start, region.start, region.end, region.content_end)]
-        if parent.parent is None:
-            inside = region.start + (1 if region.earlier is None else 0)
-        else:
-            inside = self.layout(parent)[box.key].value_start + 1
-        depth = 1
-        while parent.parent is not None:
-            parent, depth = parent.parent, depth + 1
-        return jsontext.layout_of(region.text, inside, box.is_object, depth)
 
 
 class Place:

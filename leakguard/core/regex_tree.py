@@ -5,13 +5,13 @@ and such a pattern is simply run on every text.
 """
 
 import re
+import string
 from functools import cache
 from typing import Final
 
 import regex
 
-from leakguard.core.symbols import EDGE, MEMBERS, OTHER, TURKISH_I, WORD_BREAKS, symbol_of
-from leakguard.letters import ASCII_END
+from leakguard.core.symbols import EDGE, MEMBERS, OTHER, PROBE, TURKISH_I, WORD_BREAKS, symbol_of
 from leakguard.policy.rules import GLOBAL_FLAGS
 
 UNBOUNDED: Final = 1 << 30
@@ -19,7 +19,7 @@ Symbols = int
 """A set of symbols, one bit for each."""
 ANY_CHARACTER: Final = (1 << EDGE) - 1
 ANYTHING: Final = ANY_CHARACTER | 1 << EDGE
-BREAKS: Final[int] = sum([1 << ord(char) for char in WORD_BREAKS])
+BREAKS: Final[int] = sum([1 << int(symbol_of(ord(char))) for char in WORD_BREAKS])
 
 
 class Unsupported(Exception):
@@ -73,9 +73,8 @@ _TOKEN: Final = re.compile(
 )
 # Odd digits and spaces are folded to ASCII before matching, so `\d` and `\s` need no other symbol.
 _BEYOND_ASCII: Final = re.compile(r"[^\0-\x7f]|^\.|^\[\^|\[:|\\[^dsnrtfv\W]")
-_PROBE: Final = "".join(map(chr, range(ASCII_END))) + "".join(MEMBERS.values())
 _LOOKS: Final = ("(?=", "(?!", "(?<=", "(?<!")
-_LINE_EDGE: Final = 1 << EDGE | 1 << ord("\n")
+_LINE_EDGE: Final = 1 << EDGE | 1 << int(symbol_of(ord("\n")))
 
 
 @cache
@@ -215,17 +214,17 @@ def _nearest(node: Node, is_behind: bool) -> Symbols:
 @cache
 def _literal(char: str, caseless: bool) -> Chars:
     if not caseless:
-        return Chars(symbols_in(char), symbols_in(char) if char.isascii() else 0)
+        return Chars(symbols_in(char), symbols_in(char) if char in string.printable else 0)
     if char in "iIıİ":
         return Chars(symbols_in("iI") | 1 << TURKISH_I, symbols_in(char) if char.isascii() else 0)
     both = symbols_in(char + char.swapcase())
-    return Chars(both, both if char.isascii() else 0)
+    return Chars(both, both if char in string.printable else 0)
 
 
 @cache
 def _char_set(source: str, caseless: bool, dotall: bool) -> Chars:
     """`regex` itself says which characters are in the set."""
-    members = "".join(regex.findall(source, _PROBE, (regex.DOTALL * dotall) | (regex.IGNORECASE * caseless)))
+    members = "".join(regex.findall(source, PROBE, (regex.DOTALL * dotall) | (regex.IGNORECASE * caseless)))
     possible = certain = symbols_in(members)
     for symbol, chars in MEMBERS.items():
         if not all(char in members for char in chars):

@@ -11,10 +11,12 @@ PART: Final = 1
 """Some longer member begins like this."""
 WHOLE: Final = 2
 _HASH_BITS: Final = (1 << 52) - 1
-_SLOTS_PER_LETTER: Final = 16
+_SLOTS_PER_LETTER: Final = 6
 _LARGEST: Final = 1 << 24
 # By code, with one more entry for all that is beyond ASCII: 1 for a letter, 2 for a digit, 4 for what may be either.
 _SORTS: Final = vec[u8](bytes([chr(code).isalpha() + 2 * chr(code).isdigit() for code in range(ASCII_END)] + [4]))
+_PLAIN: Final = vec[u8](PLAIN_ASCII)
+_FARTHEST_BACK: Final = 32
 _KEEPS_WORD: Final = 3
 _NO_INITIALS: Final = bytes(ASCII_END) + b"\xff"
 
@@ -34,7 +36,7 @@ class Sieve:
         self._mask: i64 = size - 1
         self._is_backward = is_backward
         self._initials = vec[u8](_NO_INITIALS)
-        self._room = size // 4 if size < _LARGEST else size * size
+        self._room = size // 3 if size < _LARGEST else size * size
 
     def is_crowded(self) -> bool:
         return self._room < 0
@@ -75,6 +77,23 @@ class Sieve:
             last = sort & _KEEPS_WORD
         return length
 
+    def may_end_at(self, text: str, end: i64) -> bool:
+        """For a sieve that reads backwards: whether a member could be the last words before this place."""
+        slots, plain, mask = self._slots, _PLAIN, self._mask
+        so_far: i64 = 0
+        for position in range(end - 1, max(i64(-1), end - _FARTHEST_BACK), -1):
+            code: i64 = ord(text[position])
+            if code >= ASCII_END:
+                return True
+            if letter := i64(plain[code]):
+                so_far = hashed(so_far, letter)
+                verdict = i64(slots[_spread(so_far) & mask])
+                if verdict & WHOLE and not _follows_lower_case(text, position, code):
+                    return True
+                if not verdict & PART:
+                    return False
+        return end >= _FARTHEST_BACK
+
     def extended(self, so_far: i64, code: i64) -> i64:
         """The hash with one more letter or digit, as it stands in a text."""
         if code < ASCII_END:
@@ -91,4 +110,13 @@ class Sieve:
         return i64(self._slots[self._slot(so_far)])
 
     def _slot(self, so_far: i64) -> i64:
-        return (so_far ^ so_far >> 13) & self._mask
+        return _spread(so_far) & self._mask
+
+
+def _spread(so_far: i64) -> i64:
+    return so_far ^ so_far >> 13
+
+
+def _follows_lower_case(text: str, position: i64, code: i64) -> bool:
+    """Whether a lower-case letter follows another, and so begins no word."""
+    return code >= ord("a") and position > 0 and ord("a") <= ord(text[position - 1]) <= ord("z")

@@ -8,7 +8,7 @@ from typing import Final
 from urllib.parse import unquote
 
 from librt.vecs import vec
-from mypy_extensions import i32
+from mypy_extensions import i32, i64
 
 from leakguard.core import turns
 from leakguard.core.splices import Splice
@@ -66,16 +66,16 @@ _MOST_ATTEMPTS: Final = 4
 
 
 def add_encoded_runs(text: str, run_starts: vec[i32], views: list[View]) -> None:
-    done = 0
+    done: i64 = 0
     for start in run_starts:
-        if int(start) >= done:
-            done = _decode_run(text, int(start), views)
+        if i64(start) >= done:
+            done = _decode_run(text, i64(start), views)
             turns.did_one()
 
 
-def _decode_run(text: str, start: int, views: list[View]) -> int:
+def _decode_run(text: str, start: i64, views: list[View]) -> i64:
     """The run may follow a path or a prefix, whose slashes and dashes are base64 too. Returns its end."""
-    end = start
+    end = start + LONG_RUN
     while end < len(text) and _IN_RUN.has(ord(text[end])):
         end += 1
     attempts = 0
@@ -92,7 +92,7 @@ def _decode_run(text: str, start: int, views: list[View]) -> int:
     return end
 
 
-def _may_spell_text(text: str, start: int) -> bool:
+def _may_spell_text(text: str, start: i64) -> bool:
     """Whether the run is hex, or its first bytes as base64 could be UTF-8. A long name in code fails at once."""
     if all(_HEX_DIGITS.has(ord(text[index])) for index in range(start, start + LONG_RUN)):
         return True

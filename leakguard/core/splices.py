@@ -4,6 +4,8 @@ from enum import Enum
 from os.path import commonprefix
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 
 class _Removal(Enum):
     REMOVE = "remove"
@@ -13,6 +15,7 @@ REMOVE: Final = _Removal.REMOVE
 """Returned by an action to drop a field, an element or a piece of text."""
 
 
+@mypyc_attr(acyclic=True)
 class Splice:
     def __init__(self, start: int, end: int, text: str) -> None:
         self.start, self.end, self.text = start, end, text

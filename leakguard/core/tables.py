@@ -99,7 +99,7 @@ class TableReader:
         ):
             return None
         line = text[start:end]
-        delimiter = ord(max(_DELIMITERS, key=line.count))
+        delimiter = ord(_delimiter_of(line))
         headers = [line[first:last] for first, last in _cells(line, 0, len(line), delimiter)]
         if delimiter != _PIPE and not (headers[-1] and all(_is_header(header) for header in headers)):
             return None
@@ -131,17 +131,26 @@ class TableReader:
 
 
 def _may_be_header(text: str, start: int, end: int, has_pipes: bool) -> bool:
-    """A header is nothing without a line below it that has a delimiter too."""
+    """A header is nothing without a line below it that has its delimiter too."""
     if start == end or end + 1 == len(text) or ord(text[end + 1]) == ord("\n"):
         return False
-    if not ((has_pipes and text.find("|", start, end) >= 0) or _begins_like_header(text, start, end)):
+    is_piped = has_pipes and text.find("|", start, end) >= 0
+    if not (is_piped or _begins_like_header(text, start, end)):
         return False
-    for index in range(i64(end + 1), i64(len(text))):
-        if (code := ord(text[index])) < ASCII_END and _SORTS[code] == _DELIMITER:
-            return True
-        if code == ord("\n"):
-            break
-    return False
+    below_end = text.find("\n", end + 1)
+    below = text[end + 1 : below_end if below_end >= 0 else len(text)]
+    delimiter = _delimiter_of(text[start:end])
+    if delimiter not in below:
+        return False
+    return not is_piped or _is_ruler(below, 0, len(below)) or _begins_like_header(text, start, end)
+
+
+def _delimiter_of(line: str) -> str:
+    best, most = "|", 0
+    for delimiter in _DELIMITERS:
+        if delimiter in line and (count := line.count(delimiter)) > most:
+            best, most = delimiter, count
+    return best
 
 
 def _begins_like_header(text: str, start: i64, end: i64) -> bool:

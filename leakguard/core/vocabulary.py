@@ -102,11 +102,11 @@ class Vocabulary:
             for tier, names in zip(Tier, (spec.fields, spec.labels, hints, spec.unless), strict=True):
                 if names:
                     self._add(Meaning(rule, tier), names)
-        self._endings = Sieve(sum([len(name) for name in self.names]), is_backward=True)
+        self.endings = Sieve(sum([len(name) for name in self.names]), is_backward=True)
         # With 52 bits, a chance match is rarer than a stranger's words that really spell a name.
-        self._by_hash = {self._endings.add(letters): name for letters, name in self.names.items()}
+        self._by_hash = {self.endings.add(letters): name for letters, name in self.names.items()}
         for name in self.names.values():
-            name.last_word_hashes = [self._endings.hash_of(word) for word in name.last_words]
+            name.last_word_hashes = [self.endings.hash_of(word) for word in name.last_words]
 
     def _add(self, meaning: Meaning, written: list[str]) -> None:
         for spelt in written:
@@ -137,7 +137,7 @@ class Vocabulary:
 
     def before(self, text: str, end: i64) -> Phrase:
         """Of the words that end here, in prose. They are read backwards for as long as some name ends like them."""
-        phrase, endings = self._no_name, self._endings
+        phrase, endings = self._no_name, self.endings
         so_far: i64 = 0
         last_word: i64 = -1
         position = end - 1

@@ -134,7 +134,8 @@ class Walk:
             else:
                 self._enter(box, key, value.copy() if box.host is None else value, shape, depth)
         elif type(value) is float or (type(value) is int and -_LARGEST_PLAIN_INTEGER < value < _LARGEST_PLAIN_INTEGER):
-            self.texts.append(Text(str(value), box, key, VALUE))
+            if not (type(value) is int and 0 <= value < self._scanner.matcher.clean_below):
+                self.texts.append(Text(str(value), box, key, VALUE))
         elif type(value) is not bool and type(value) is not Checked:
             self._visit_other(box, key, value, shape, depth)
 

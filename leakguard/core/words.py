@@ -6,8 +6,9 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64, mypyc_attr, u8
 
 from leakguard.core import symbols, turns
-from leakguard.core.automaton import Run
+from leakguard.core.automaton import ROW_BITS, Run
 from leakguard.core.folding import is_odd
+from leakguard.core.sieve import Sieve
 from leakguard.core.symbols import symbol_of
 from leakguard.letters import ALPHANUMERIC, ASCII_END, traits_of
 
@@ -17,7 +18,8 @@ LONG_RUN: Final = 14
 # A word's hash is `hash * factor + share`, letter by letter. A capital, or a letter beyond ASCII, has the factor 0 and
 # so begins it anew: what is looked up of `spouseSsn` is `Ssn`. One number holds all that the loop needs of a character.
 _HASH_BITS: Final = (1 << 20) - 1
-_RUN_SHIFT: Final = 24
+_RUN_SHIFT: Final = 20
+_SYMBOL_SHIFT: Final = 24
 _FACTOR_SHIFT: Final = 32
 _FACTOR: Final = 40503
 _BETWEEN_WORDS: Final = -1 << 60
@@ -27,7 +29,8 @@ _OTHER_LETTER: Final = 0x5A5A5
 def _entry_of(char: str) -> int:
     is_in_run = char.isalnum() or char in "+/_-"
     factor = 0 if char.isupper() else _FACTOR
-    return (factor << _FACTOR_SHIFT | ord(char) if char.isalnum() else _BETWEEN_WORDS) | is_in_run << _RUN_SHIFT
+    share = factor << _FACTOR_SHIFT | ord(char) if char.isalnum() else _BETWEEN_WORDS
+    return share | int(symbol_of(ord(char))) << _SYMBOL_SHIFT | is_in_run << _RUN_SHIFT
 
 
 _ENTRIES: Final = vec[i64]([_entry_of(chr(code)) for code in range(ASCII_END)])
@@ -75,9 +78,14 @@ class Signs:
 class WordTable:
     """The words that are worth a closer look, by their hash."""
 
-    def __init__(self) -> None:
-        self.slots = vec[u8](bytes(_HASH_BITS + 2))
-        """At the hash plus one, since the first stays empty."""
+    def __init__(self, endings: Sieve) -> None:
+        self._endings = endings
+        self.slots = vec[u8](bytes((_HASH_BITS >> 3) + 2))
+        """A bit for each hash, from the second byte on."""
+
+    def may_end_name(self, text: str, end: i64) -> bool:
+        """`in` ends `wohnt in`, but most often it ends no name."""
+        return self._endings.may_end_at(text, end)
 
     def add_name(self, letters: str, last_words: list[str]) -> None:
         """In all the ways in which its end can be written."""
@@ -90,7 +98,7 @@ class WordTable:
     def _add(self, so_far: i64, ending: str) -> None:
         for letter in ending:
             so_far = _with_letter(so_far, _ENTRIES[ord(letter)] if ord(letter) < ASCII_END else i64(_OTHER_LETTER))
-        self.slots[so_far + 1] = 1
+        self.slots[(so_far >> 3) + 1] |= u8(1 << (so_far & 7))
 
 
 def _with_letter(so_far: i64, entry: i64) -> i64:
@@ -114,12 +122,13 @@ def read(text: str, words: WordTable, clues: Run) -> Signs:
             symbol: i64 = ord(text[position])
             if symbol < ASCII_END:
                 entry = entries[symbol]
+                symbol = entry >> _SYMBOL_SHIFT & 0x7F
             else:
                 entry = i64(_OTHER_LETTER) if traits_of(symbol) & ALPHANUMERIC else i64(_BETWEEN_WORDS)
                 signs.has_odd_characters |= is_odd(symbol)
                 symbol = symbol_of(symbol)
 
-            move = i64(moves[state + symbol])
+            move = i64(moves[(state << ROW_BITS) + symbol])
             if move > 0:
                 state = move
             else:
@@ -129,7 +138,7 @@ def read(text: str, words: WordTable, clues: Run) -> Signs:
                 moves, state = clues.table.moves, clues.state
 
             # The shift gives all ones between words, and 0 within one.
-            if slots[word + 1 & entry >> 63]:
+            if i64(slots[(word >> 3) + 1 & entry >> 63]) >> (word & 7) & 1 and words.may_end_name(text, position):
                 signs.word_ends = append(signs.word_ends, i32(position))
             word = _with_letter(word, entry)
             run = (run + 1) * (entry >> _RUN_SHIFT & 1)
@@ -137,7 +146,7 @@ def read(text: str, words: WordTable, clues: Run) -> Signs:
                 signs.run_starts = append(signs.run_starts, i32(position + 1 - LONG_RUN))
         turns.did(end - start)
         start = end
-    if slots[word + 1]:
+    if i64(slots[(word >> 3) + 1]) >> (word & 7) & 1:
         signs.word_ends = append(signs.word_ends, i32(length))
     clues.state = state
     if clues.take(symbols.EDGE):

@@ -90,14 +90,13 @@ class Redactor:
             splices = _edit(document, changes, outcome)
             if piece is not None and changes:
                 outcome.splices = [changed_part(str(response), str(outcome.output))] if passes else splices
-            if not postponed and all(hit.is_whole() for hit in changes):
+            if not (postponed or _may_uncover(document, changes)):
                 return outcome
             # An edit changes what stands around its neighbours, which can make a match of one of them.
             written.update([new for new in changes.values() if type(new) is str])
             # Only a removal joins what stood apart, and so can make a new copy.
-            removes = any(new is REMOVE for new in changes.values())
-            known, reads_labels = document.known if removes else None, removes or document.has_crowded_hit
-            document = scan(self.scanner, outcome.output, known, exemption, piece, reads_labels)
+            known = document.known if any(new is REMOVE for new in changes.values()) else None
+            document = scan(self.scanner, outcome.output, known, exemption, piece)
             hits = _fresh(document.hits, written, postponed)
             if not hits:
                 return outcome
@@ -146,6 +145,14 @@ def _edit(document: Document, changes: Changes, outcome: Outcome) -> list[Splice
     # The hits outlive the scan, and would keep a stream's context alive through it.
     document.root.elements.clear()
     return editor.splices_at(document.root, 0)
+
+
+def _may_uncover(document: Document, changes: Changes) -> bool:
+    for hit, new in changes.items():
+        is_mark = type(new) is str and new.startswith("[") and new.endswith("]")
+        if not hit.is_whole() and (document.may_uncover or not is_mark):
+            return True
+    return False
 
 
 def _fresh(hits: list[Hit], written: set[str], scores_too: bool) -> list[Hit]:
