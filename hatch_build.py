@@ -12,6 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 BUILD = runpy.run_path(str(ROOT / "leakguard" / "build.py"))
 STAMP = Path("leakguard", BUILD["STAMP"])
+# mypyc's checks make even a one-line function too long for GCC to inline by default.
+INLINE_MORE = ["--param=inline-unit-growth=200", "--param=max-inline-insns-auto=80", "-fno-plt"]
 LIBRARY = "leakguard.native"
 
 
@@ -44,7 +46,9 @@ def run_mypyc():
     paths = [f"leakguard/{source}" for source in BUILD["sources"]()]
     extensions = mypycify(options + paths, group_name=LIBRARY, opt_level="3", debug_level="0")
     for extension in extensions:
-        extension.extra_compile_args = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
+        # A newer compiler's warning must not cost the build.
+        flags = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
+        extension.extra_compile_args = flags + (INLINE_MORE if sys.platform == "linux" else [])
     setup(
         name="leakguard-core", packages=[], ext_modules=extensions, script_args=["-q", "build_ext", "--inplace", "-j2"]
     )

@@ -22,18 +22,16 @@ from leakguard.transport import GuardTransport
 
 
 def filtering(guard):
-    scan = guard.redactor.scanner.matcher.prefilter.scan
     contenders = {
         "leakguard": guard.filter,
         "with residual": lambda response: guard.filter(response).residual,
         "cpex": peers.cpex,
         "datafog": peers.datafog,
     }
-    print_header("µs a response", *contenders, "Hyperscan alone", "faster peer / leakguard")
+    print_header("µs a response", *contenders, "faster peer / leakguard")
     for name, responses in inputs().items():
         times = microseconds(contenders, responses, rounds=5)
-        bare = microseconds({"": scan}, responses)[""] if isinstance(responses[0], str) else ""
-        print_row(name, *times.values(), bare, f"{min(times['cpex'], times['datafog']) / times['leakguard']:.2f}x")
+        print_row(name, *times.values(), f"{min(times['cpex'], times['datafog']) / times['leakguard']:.2f}x")
 
 
 def streams(guard):

@@ -2,7 +2,7 @@
 
 import re
 from hashlib import blake2b
-from typing import Final, NamedTuple
+from typing import Final
 
 from leakguard.core.allow import Exemption
 from leakguard.core.document import scan
@@ -24,13 +24,18 @@ _ARGUMENTS: Final = ("arguments", "args", "input")
 _FIELD_NAME: Final = re.compile(r"(?!.*\d{4})[A-Za-z_$@][A-Za-z0-9_.:-]{0,63}")
 
 
-class Count(NamedTuple):
-    residual: list[Finding]
-    allowed: list[Finding]
-    unread: list[str] = []  # noqa: RUF012
-    """The paths of what could not be read."""
-    profile: bytes = b""
-    """A digest of the indirect identifiers; responses that share it cannot be told apart by them."""
+class Count:
+    def __init__(
+        self, residual: list[Finding], allowed: list[Finding], unread: list[str], profile: bytes = b""
+    ) -> None:
+        self.residual, self.allowed = residual, allowed
+        self.unread = unread
+        """The paths of what could not be read."""
+        self.profile = profile
+        """A digest of the indirect identifiers; responses that share it cannot be told apart by them."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Count, (self.residual, self.allowed, self.unread, self.profile)
 
 
 class Counter:
@@ -65,9 +70,9 @@ class Counter:
         return with_fragments
 
     def count_with(self, output: object, known: Known | None, exemption: Exemption | None) -> Count:
-        document = scan(self.scanner, output, known, exemption)
-        if not (document.hits or document.exempt or document.walk.unread):
-            return Count([], [], [], b"")
+        document = scan(self.scanner, output, known, exemption, None)
+        if document is None or not (document.hits or document.exempt or document.walk.unread):
+            return Count([], [], [])
         hits = document.hits + document.exempt
         has_secrets = any(hit.rule.kind is Kind.SECRET for hit in hits)
         known = document.known if document.known and not has_secrets else self.knowing(hits, document.known)

@@ -5,7 +5,7 @@ from typing import Any
 from leakguard.context import NO_CONTEXT, Context
 from leakguard.core.allow import Allowance, Exemption, exemption_for
 from leakguard.core.copies import Needle
-from leakguard.core.document import scan
+from leakguard.core.document import hits_in
 from leakguard.core.doubts import Follower
 from leakguard.core.hits import Hit
 from leakguard.core.known import Known
@@ -86,7 +86,7 @@ class Engine:
             for element in item:
                 self._learn(element, known)
         elif isinstance(item, dict):
-            for hit in scan(self.counter.scanner, item).hits:
+            for hit in hits_in(self.counter.scanner, item):
                 known.learn_secret(hit.value, hit.rule)
         elif item is not None and not isinstance(item, bool):
             known.learn_secret(str(item), self._known_value)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import ParamSpec, TypeVar
+from typing import TypeVar, TypeVarTuple
 
-P = ParamSpec("P")
+Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
 
 
@@ -31,10 +31,10 @@ class Blocked(Withheld):
         return str(self.args[0])
 
 
-def fail_closed(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+def fail_closed(work: Callable[[*Arguments], T], *args: *Arguments) -> T:
     """Run `work`, and turn any failure into a `Withheld` that holds nothing of the original."""
     try:
-        return work(*args, **kwargs)
+        return work(*args)
     except Withheld as error:
         failure = type(error)(*error.args)
     except TimeoutError:
@@ -42,7 +42,7 @@ def fail_closed(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     except Exception as error:
         failure = Withheld(f"{describe(error)}, so the response was not checked")
     # Raised out here because a chained exception's message and frames can hold the response.
-    del work, args, kwargs
+    del work, args
     raise failure
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from leakguard.core.document import scan
+from leakguard.core.document import hits_in
 from leakguard.core.scanner import Scanner
 from leakguard.core.vocabulary import Vocabulary
 from leakguard.guard import Guard
@@ -19,6 +19,6 @@ def failed_examples(guard: Guard) -> Iterator[str]:
         scanner = Scanner(guard.policy, {rule: 0}, vocabulary, guard.registry, counts=True)
         for section, wanted in (("match", True), ("no_match", False)):
             for number, example in enumerate(getattr(examples, section), 1):
-                if bool(scan(scanner, example).hits) != wanted:
+                if bool(hits_in(scanner, example)) != wanted:
                     outcome = "is not found" if wanted else "is found"
                     yield str(rule.origin.error(f"`{section}` example {number} {outcome}"))

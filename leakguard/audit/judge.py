@@ -37,7 +37,7 @@ class Judge:
         if not (captured.residual or captured.allowed or captured.unread):
             return None
         # What a policy allows went out all the same, and the first row knows no policy.
-        as_captured = captured._replace(residual=captured.residual + captured.allowed, allowed=[])
+        as_captured = Count(captured.residual + captured.allowed, [], captured.unread, captured.profile)
         has_secret = any(finding.rule in self._secret_rules for finding in as_captured.residual)
         return [
             Outcome(as_captured),
@@ -81,6 +81,6 @@ def _under(guard: Guard, response: Any) -> Outcome:
         result = guard.filter(response)
         return Outcome(result.count, len(result.removed))
     except Blocked as blocked:
-        return Outcome(Count([], []), len(blocked.findings))
+        return Outcome(Count([], [], []), len(blocked.findings))
     except Withheld:
         return Outcome(_UNREAD)

@@ -1,9 +1,11 @@
 """The `leakguard` command. Each subcommand imports what it needs when it runs."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from leakguard import build
 from leakguard.cli import audit, filtering, lint, model, policy, serving
 from leakguard.errors import LeakguardError, describe
 
@@ -23,6 +25,23 @@ app.command("proxy")(serving.proxy)
 app.command("key")(serving.key)
 app.add_typer(model.app, name="model")
 app.add_typer(policy.app, name="policy")
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"leakguard {version('leakguard-policy')}, {build.description()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version, and whether it is compiled.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

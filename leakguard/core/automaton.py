@@ -40,6 +40,8 @@ class Table:
         self.tags: list[list[int]] = [[], []]
         self.starts: list[int] = []
         """By their numbers; 0 for one that has no state here yet."""
+        self.unions: dict[int, int] = {}
+        """By a start and a state: the state that has the steps of both."""
         self._states: dict[str, int] = {"": _DEAD}
         self._size = 0
 
@@ -151,10 +153,16 @@ class Automaton:
 
     def begin_also(self, run: Run, start: Start) -> None:
         """Let another match begin, beside those that the run is following."""
-        with self._lock:
-            steps = list({*run.steps(), *start.steps})
-            run.table = self._table_with_room()
-            run.state = run.table.state_of(steps)
+        pair = start.number * _MOST_STATES * 2 + run.state
+        state = run.table.unions.get(pair)
+        if state is None:
+            with self._lock:
+                table = self._table_with_room()
+                state = table.state_of(list({*run.steps(), *start.steps}))
+                if table is run.table:
+                    table.unions[pair] = state
+                run.table = table
+        run.state = state
 
     def _start(self, steps: list[Step]) -> Start:
         self._starts += 1

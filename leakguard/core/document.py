@@ -44,15 +44,37 @@ class SomeMembers(Piece):
 
 
 def scan(
+    scanner: Scanner, response: object, known: Known | None, exemption: Exemption | None, piece: Piece | None
+) -> "Document | None":
+    """None for a plain text that holds nothing. That is most responses, and they are spared all else."""
+    found: Found | None = None
+    if type(response) is str and known is None and piece is None and _is_plain_text(response):
+        found = scanner.matcher.find(response, True)
+        if found is None:
+            return None
+    document = Document(scanner, response, known, exemption)
+    if found is None or found.may_hold_json:
+        document.read(piece)
+    else:
+        document.take(Text(str(response), document.root, 0, walk.VALUE), found)
+    return document
+
+
+def hits_in(
     scanner: Scanner,
     response: object,
     known: Known | None = None,
     exemption: Exemption | None = None,
     piece: Piece | None = None,
-) -> "Document":
-    document = Document(scanner, response, known, exemption)
-    document.read(piece)
-    return document
+) -> list[Hit]:
+    document = scan(scanner, response, known, exemption, piece)
+    return [] if document is None else document.hits
+
+
+def _is_plain_text(text: str) -> bool:
+    """Not a file, and not past the limit."""
+    most: int = limits.MAX_TEXT
+    return len(text) <= most and not text.startswith("data:")
 
 
 class Document:
@@ -75,7 +97,15 @@ class Document:
             self._read_texts(0, 1)
         else:
             self._read_piece(piece)
-        stretch = piece if isinstance(piece, Words) else None
+        self._conclude(piece if isinstance(piece, Words) else None)
+
+    def take(self, text: Text, found: Found) -> None:
+        """In place of `read`, for a response that is one text, and has been matched already."""
+        self.walk.texts.append(text)
+        self._found[text] = found
+        self._conclude(None)
+
+    def _conclude(self, stretch: Words | None) -> None:
         if stretch is not None:
             self._keep_within(stretch)
         if self.hits or self._found:
@@ -114,8 +144,6 @@ class Document:
         """True if the text has to be taken apart as JSON."""
         if len(text.text) > self._room:
             raise Withheld(f"the response has more than {limits.MAX_TEXT:,} characters of text")
-        if splits_json and text.text.startswith('{"') and jsontext.opens_at(text.text, 0) == jsontext.YES:
-            return True
         found = self._scanner.matcher.find(text.text, splits_json)
         if found is not None and found.may_hold_json:
             return True

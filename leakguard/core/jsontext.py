@@ -11,9 +11,6 @@ from leakguard.core.tokens import SPACE, Token, Tokenizer
 from leakguard.letters import CharSet
 from leakguard.strings import Duplicate
 
-CUE: Final = r'\{\s*"'
-"""Where an object may open. Other JSON reads like prose until it is edited."""
-
 # Whether JSON opens at a bracket.
 NO: Final = 0
 YES: Final = 1
@@ -153,12 +150,21 @@ def regions(text: str) -> list[Region]:
     return found
 
 
+def has_object(text: str) -> bool:
+    return _has_opener(text, "{")
+
+
 def has_array_or_is_string(text: str) -> bool:
-    """Whether it holds JSON of the sorts that have no cue."""
-    bracket = text.find("[")
-    while bracket >= 0 and opens_at(text, bracket) != YES:
-        bracket = text.find("[", bracket + 1)
-    return bracket >= 0 or _start_of_whole_string(text) >= 0
+    """Such JSON reads like prose until it is edited."""
+    return _has_opener(text, "[") or _start_of_whole_string(text) >= 0
+
+
+def _has_opener(text: str, bracket: str) -> bool:
+    position = text.find(bracket)
+    while position >= 0 and opens_at(text, position) != YES:
+        position = text.find(bracket, position + 1)
+        turns.did_one()
+    return position >= 0
 
 
 def next_opener(text: str, position: int) -> int:

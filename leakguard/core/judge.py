@@ -69,6 +69,10 @@ class Judge:
             return []
         return [meaning for meaning in self._vocabulary.of_key(key) if meaning.rule in self._active]
 
+    def may_be_key(self, text: str, start: i64, end: i64) -> bool:
+        """A quick test, which passes wherever `of_key` finds a meaning in that stretch."""
+        return start < end and self._vocabulary.may_end_key(text, end)
+
     def of_words_before(self, text: str, end: i64) -> list[Meaning] | None:
         """For a name in prose; None if none ends here."""
         phrase = self._vocabulary.before(text, end)

@@ -26,9 +26,8 @@ from leakguard.hooks import Detector, Registry
 from leakguard.parts.lookup import detector_for, validator_for
 from leakguard.policy import Policy, Rule
 
-# The automaton's tags. After the cues, each pattern has one for itself and one for its context words.
-JSON_TAG: Final = 0
-ESCAPE_TAG: Final = 1
+# The automaton's tags. After the cue of escapes, each pattern has one for itself and one for its context words.
+ESCAPE_TAG: Final = 0
 FIRST_PATTERN_TAG: Final = 2
 _FEW_CLUES: Final = 64
 _SMALL_NUMBER_DIGITS: Final = 3
@@ -74,8 +73,7 @@ class Matcher:
         """No whole number from 0 up to this can match, or be a copy, so counts and indexes need not be read."""
 
     def _start_of_pass(self) -> Start:
-        cues = {JSON_TAG: jsontext.CUE, ESCAPE_TAG: spelling.ESCAPE_CUE}
-        firsts = [self._add(parse(cue), tag) for tag, cue in cues.items()]
+        firsts = [self._add(parse(spelling.ESCAPE_CUE), ESCAPE_TAG)]
         for one in self.patterns:
             try:
                 firsts.append(self._add(one.pattern.clue(), one.tag))
@@ -102,6 +100,8 @@ class Matcher:
 
     def find(self, text: str, splits_json: bool, decodings: int = 0) -> Found | None:
         """None if the text holds nothing."""
+        if splits_json and jsontext.has_object(text):
+            return _json()
         signs = self._read(text)
         if signs.are_none() and not (signs.has_odd_characters or self._reads_everything or "\n" in text):
             return None
@@ -124,8 +124,6 @@ class Matcher:
         return words.read(text, self._words, self.automaton.run(self._start))
 
     def _look_closer(self, text: str, signs: Signs, splits_json: bool, decodings: int) -> Found | None:
-        if splits_json and _holds_object(text, signs.ends_of(JSON_TAG)):
-            return _json()
         spans: list[Span] = []
         if "\n" in text:
             TableReader(self.judge).read(text, spans)
@@ -207,14 +205,6 @@ def _json() -> Found:
     found = Found()
     found.may_hold_json = True
     return found
-
-
-def _holds_object(text: str, cue_ends: Positions | None) -> bool:
-    if cue_ends is not None:
-        for end in cue_ends.all:
-            if jsontext.opens_at(text, text.rfind("{", 0, int(end))) == jsontext.YES:
-                return True
-    return False
 
 
 def _other_spellings(text: str, signs: Signs) -> list[View] | None:

@@ -40,7 +40,7 @@ def _best_clue(nodes: list[Node]) -> Clue:
     best = Clue([], [], 0.0)
     start, bits = 0, 0.0
     for index, node in enumerate(nodes):
-        if _may_take_any_word(node) or (not bits and _is_run_of_letters(node) and index + 2 < len(nodes)):
+        if _may_take_any_word(node) or (not bits and _is_long_run(node) and index + 2 < len(nodes)):
             start, bits = index + 1, 0.0
             if isinstance(node, Choice) and (inner := clue_of(node)).bits > best.bits:
                 best = Clue(inner.nodes, nodes[:index] + inner.head, inner.bits)
@@ -85,6 +85,16 @@ def _is_run_of_letters(node: Node) -> bool:
     if not (isinstance(node, Repeat) and isinstance(inner := node.node, Chars)):
         return False
     return inner.possible & _LOWER_CASE == _LOWER_CASE and node.most > 3
+
+
+def _is_long_run(node: Node) -> bool:
+    """Such as the hex before a token's suffix, which is the better clue."""
+    return (
+        isinstance(node, Repeat)
+        and node.least > 3
+        and isinstance(inner := node.node, Chars)
+        and _is_most_of_a_word(inner)
+    )
 
 
 def _bits(node: Node) -> float:

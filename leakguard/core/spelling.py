@@ -58,7 +58,7 @@ _RUN: Final = re.compile(
 _HEX: Final = re.compile(r"(?:0x)?([0-9a-fA-F]++)")
 _CONTROL: Final = re.compile(r"[\0-\x08\x0e-\x1f\x7f]")
 _BASE64_DIGITS: Final = string.ascii_uppercase + string.ascii_lowercase + string.digits
-_SEXTETS: Final = bytes([(_BASE64_DIGITS + "+/").find(chr(code)) % 64 for code in range(128)])
+_SEXTETS: Final = bytes([(_BASE64_DIGITS + "+/").find(chr(code).replace("-", "+")) % 64 for code in range(128)])
 _JOINS: Final = CharSet("+/_-")
 _IN_RUN: Final = CharSet(_BASE64_DIGITS + "+/_-")
 _HEX_DIGITS: Final = CharSet(string.hexdigits + "x")
@@ -96,16 +96,20 @@ def _may_spell_text(text: str, start: i64) -> bool:
     """Whether the run is hex, or its first bytes as base64 could be UTF-8. A long name in code fails at once."""
     if all(_HEX_DIGITS.has(ord(text[index])) for index in range(start, start + LONG_RUN)):
         return True
-    bits = count = owed = 0
+    bits: i64 = 0
+    count: i64 = 0
+    owed: i64 = 0
     for index in range(start, start + 12):
-        code = ord(text[index])
-        bits, count = (bits << 6 | (62 if code == ord("-") else _SEXTETS[code])) & 0xFFFF, count + 6
+        bits, count = (bits << 6 | i64(_SEXTETS[ord(text[index])])) & 0xFFFF, count + 6
         if count >= 8:
             count -= 8
             byte = bits >> count & 0xFF
             if (0x80 <= byte < 0xC0) != (owed > 0) or byte < 9 or 13 < byte < 32:
                 return False
-            owed = owed - 1 if owed else (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0)
+            if owed:
+                owed -= 1
+            elif byte >= 0xC0:
+                owed = 1 + int(byte >= 0xE0) + int(byte >= 0xF0)
     return True
 
 

@@ -94,18 +94,21 @@ class TableReader:
         self.table = self._table_under(text, start, end)
 
     def _table_under(self, text: str, start: int, end: int) -> Table | None:
-        if end - start > WIDEST_HEADER or not (
-            text.find("|", start, end) >= 0 or _begins_like_header(text, start, end)
-        ):
+        is_piped = text.find("|", start, end) >= 0
+        if end - start > WIDEST_HEADER or not (is_piped or _begins_like_header(text, start, end)):
             return None
-        line = text[start:end]
-        delimiter = ord(_delimiter_of(line))
-        headers = [line[first:last] for first, last in _cells(line, 0, len(line), delimiter)]
+        delimiter = _delimiter_of(text, start, end)
+        cells = _cells(text, start, end, delimiter)
+        is_named = any(self._judge.may_be_key(text, first, last) for first, last in cells)
+        if not is_named:
+            # Its rows are still no headers.
+            return Table(text[start:end] + "\n", delimiter, [], []) if delimiter == _PIPE else None
+        headers = [text[first:last] for first, last in cells]
         if delimiter != _PIPE and not (headers[-1] and all(_is_header(header) for header in headers)):
             return None
         company = _Columns(headers)
         columns = [[one for one in self._judge.of_key(header) if holds(one, company)] for header in headers]
-        table = Table(line + "\n", delimiter, headers, columns)
+        table = Table(text[start:end] + "\n", delimiter, headers, columns)
         return table if table.has_rows or table.may_have_ruler else None
 
     def _read_row(self, table: Table, text: str, start: int, end: int, spans: list[Span] | None) -> bool:
@@ -131,25 +134,20 @@ class TableReader:
 
 
 def _may_be_header(text: str, start: int, end: int, has_pipes: bool) -> bool:
-    """A header is nothing without a line below it that has its delimiter too."""
+    """A quick test. A header is nothing without a line below it."""
     if start == end or end + 1 == len(text) or ord(text[end + 1]) == ord("\n"):
         return False
-    is_piped = has_pipes and text.find("|", start, end) >= 0
-    if not (is_piped or _begins_like_header(text, start, end)):
-        return False
-    below_end = text.find("\n", end + 1)
-    below = text[end + 1 : below_end if below_end >= 0 else len(text)]
-    delimiter = _delimiter_of(text[start:end])
-    if delimiter not in below:
-        return False
-    return not is_piped or _is_ruler(below, 0, len(below)) or _begins_like_header(text, start, end)
+    if has_pipes and text.find("|", start, end) >= 0:
+        return _IN_RULER.has(ord(text[end + 1])) or _begins_like_header(text, start, end)
+    return _begins_like_header(text, start, end)
 
 
-def _delimiter_of(line: str) -> str:
-    best, most = "|", 0
+def _delimiter_of(text: str, start: int, end: int) -> int:
+    """The commonest."""
+    best, most = _PIPE, 0
     for delimiter in _DELIMITERS:
-        if delimiter in line and (count := line.count(delimiter)) > most:
-            best, most = delimiter, count
+        if (count := text.count(delimiter, start, end)) > most:
+            best, most = ord(delimiter), count
     return best
 
 
@@ -184,9 +182,10 @@ def _is_in_header(code: int) -> bool:
     return traits_of(code) & ALPHANUMERIC != 0 or _IN_HEADER.has(code)
 
 
-def _is_ruler(text: str, start: int, end: int) -> bool:
-    line = text[start:end]
-    return "-" in line and "|" in line and all(_IN_RULER.has(ord(char)) for char in line)
+def _is_ruler(text: str, start: i64, end: i64) -> bool:
+    if not all(_IN_RULER.has(ord(text[index])) for index in range(start, end)):
+        return False
+    return text.find("-", start, end) >= 0 and text.find("|", start, end) >= 0
 
 
 def _cells(text: str, start: i64, end: i64, delimiter: i64) -> list[Extent]:

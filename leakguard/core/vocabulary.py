@@ -105,6 +105,9 @@ class Vocabulary:
         self.endings = Sieve(sum([len(name) for name in self.names]), is_backward=True)
         # With 52 bits, a chance match is rarer than a stranger's words that really spell a name.
         self._by_hash = {self.endings.add(letters): name for letters, name in self.names.items()}
+        self._neutral = Sieve(0, is_backward=True)
+        for ending in _NEUTRAL_ENDINGS:
+            self._neutral.add(ending)
         for name in self.names.values():
             name.last_word_hashes = [self.endings.hash_of(word) for word in name.last_words]
 
@@ -126,6 +129,19 @@ class Vocabulary:
             if any(meaning.is_built_in and not meaning.needs_company for meaning in found):
                 break
         return found
+
+    def may_end_key(self, text: str, end: i64) -> bool:
+        """Whether a name could end here, or before a plural's or a neutral ending."""
+        while end and not traits_at(text, end - 1) & ALPHANUMERIC:
+            end -= 1
+        if (
+            traits_at(text, end - 1) & DIGIT
+            or self.endings.may_end_at(text, end)
+            or self._neutral.may_end_at(text, end)
+        ):
+            return True
+        is_plural = end > 2 and text[end - 1] in "sS"
+        return is_plural and (self.endings.may_end_at(text, end - 1) or self.endings.may_end_at(text, end - 2))
 
     def _of_words(self, parts: list[str], is_whole: bool) -> list[Meaning]:
         phrase, ending = self._no_name, ""

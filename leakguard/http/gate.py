@@ -1,6 +1,7 @@
 """The settings of a server's guard, and what it does before and after each response."""
 
 import json
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -9,6 +10,7 @@ from os import PathLike
 from typing import Any
 from urllib.parse import parse_qs
 
+from leakguard import build
 from leakguard.context import NO_CONTEXT, Context
 from leakguard.errors import LeakguardError, Withheld
 from leakguard.findings import Kind
@@ -64,6 +66,8 @@ class Gate:
         has_identities = keys is not None or context is not None
         self.rate_limit = RateLimit(rate_limit, redis_url) if has_identities and rate_limit else None
         self._monitor = ProbingMonitor()
+        level = logging.WARNING if build.why_interpreted() else logging.INFO
+        telemetry.log.log(level, "leakguard: the core is %s", build.description())
         if shadow:
             telemetry.log.warning("leakguard: SHADOW MODE. NOTHING IS FILTERED: findings are only counted.")
         if not has_identities:

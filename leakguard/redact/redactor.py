@@ -71,6 +71,8 @@ class Redactor:
     ) -> Outcome:
         """A part of a stream, such as an event, is never replaced by a reply: that is for the stream to do."""
         document = scan(self.scanner, response, known, exemption, piece)
+        if document is None:
+            return Outcome(response, None)
         if document.walk.unread and self.withholds_media:
             raise Withheld("the response holds a file that cannot be read, and the policy has `pass_unread: none`")
         outcome = Outcome(document.root.elements[0], document.known)
@@ -97,8 +99,7 @@ class Redactor:
             # Only a removal joins what stood apart, and so can make a new copy.
             known = document.known if any(new is REMOVE for new in changes.values()) else None
             document = scan(self.scanner, outcome.output, known, exemption, piece)
-            hits = _fresh(document.hits, written, postponed)
-            if not hits:
+            if document is None or not (hits := _fresh(document.hits, written, postponed)):
                 return outcome
         raise Withheld(f"each of {limits.MAX_PASSES} passes over the response uncovered more to filter")
 

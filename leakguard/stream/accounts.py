@@ -4,7 +4,7 @@ from typing import Final
 
 from leakguard import limits
 from leakguard.core.allow import Exemption
-from leakguard.core.document import Words, scan
+from leakguard.core.document import Words, hits_in
 from leakguard.core.hits import COPY, Hit
 from leakguard.core.known import Known
 from leakguard.core.places import Place
@@ -42,7 +42,7 @@ class Accounts(Tally):
         self._uncounted_size = self._counted_hits = 0
         self._texts: list[_SentText] = []
         self._texts_size = 0
-        self._count = Count([], [], [], b"")
+        self._count = Count([], [], [])
         self._counted_once: set[Finding] = set()
 
     def is_count_due(self) -> bool:
@@ -115,9 +115,7 @@ class Accounts(Tally):
             if since not in late:
                 late = {since: self._revealed_since(since)}
             if late[since].find(text.text):
-                found = scan(
-                    self._counter.scanner, text.text, late[since], text.exemption, Words(text.place, 0, 0)
-                ).hits
+                found = hits_in(self._counter.scanner, text.text, late[since], text.exemption, Words(text.place, 0, 0))
                 rules = [hit.rule for hit in found if hit.via == COPY and late[since].find(str(hit.value))]
                 path = self._path(text.place, late[since])
                 self._list(self._count.residual, [self._counter.copy_at(path, rule) for rule in rules])
@@ -156,4 +154,4 @@ class Accounts(Tally):
 
     def forget_output(self) -> None:
         """For a response that is withheld before any of it has left."""
-        self._uncounted, self._texts, self._texts_size, self._count = [], [], 0, Count([], [], [], b"")
+        self._uncounted, self._texts, self._texts_size, self._count = [], [], 0, Count([], [], [])

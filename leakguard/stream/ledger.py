@@ -7,7 +7,7 @@ from typing import Any, Final
 from leakguard import limits
 from leakguard.context import Context
 from leakguard.core.allow import Exemption, exemption_for
-from leakguard.core.document import Piece, scan
+from leakguard.core.document import Piece, hits_in
 from leakguard.core.hits import Hit
 from leakguard.core.known import Known
 from leakguard.core.outlet import Outlet
@@ -34,16 +34,16 @@ class Ledger(Outlet):
         self.is_uniform = redactor.is_uniform
 
     def hits_in(self, text: str, piece: Piece) -> list[Hit]:
-        document = scan(self.scanner, text, self.known, self._exemption(piece.place.tool), piece)
-        return self.redactor.unfinished(document.hits)
+        exemption = self._exemption(piece.place.tool)
+        return self.redactor.unfinished(hits_in(self.scanner, text, self.known, exemption, piece))
 
     def hits_of(self, part: object) -> list[Hit]:
         """Those that would be acted on. It leaves no record."""
-        return self.redactor.unfinished(scan(self.scanner, part, self.known, self._exemption(None)).hits)
+        return self.redactor.unfinished(hits_in(self.scanner, part, self.known, self._exemption(None)))
 
     def own_hits_of(self, part: object) -> list[Hit]:
         """With nothing known or allowed, which shows where the part's own values stand."""
-        return self.redactor.unfinished(scan(self.scanner, part).hits)
+        return self.redactor.unfinished(hits_in(self.scanner, part))
 
     def edits_to(self, text: str, piece: Piece) -> list[Splice]:
         return self._act(text, piece.place.tool, piece, False).splices
