@@ -3,9 +3,8 @@
 import os
 import sys
 import zlib
-from collections.abc import Sequence
 from functools import cache
-from importlib.machinery import EXTENSION_SUFFIXES, SOURCE_SUFFIXES, FileFinder, ModuleSpec, SourceFileLoader
+from importlib.machinery import EXTENSION_SUFFIXES, SOURCE_SUFFIXES, FileFinder, SourceFileLoader
 
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
 STAMP = "compiled.stamp"
@@ -53,15 +52,13 @@ def description() -> str:
     return "compiled" if reason is None else f"not compiled, and many times slower: {reason}"
 
 
-class _SourceFinder:
+def _source_finder(folder: str) -> FileFinder:
     """Python prefers an extension module to the source beside it, so a stale build would hide an edit."""
-
-    @staticmethod
-    def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if not (name.startswith("leakguard.") and path):
-            return None
-        return FileFinder(path[0], (SourceFileLoader, SOURCE_SUFFIXES)).find_spec(name)
+    if not (os.path.abspath(folder) + os.sep).startswith(PACKAGE + os.sep):
+        raise ImportError
+    return FileFinder(folder, (SourceFileLoader, SOURCE_SUFFIXES))
 
 
 if __package__ and why_interpreted():
-    sys.meta_path.insert(0, _SourceFinder)
+    sys.path_hooks.insert(0, _source_finder)
+    sys.path_importer_cache.pop(os.path.dirname(__file__), None)

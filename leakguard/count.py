@@ -4,6 +4,7 @@ import re
 from hashlib import blake2b
 from typing import Final
 
+from leakguard.core import turns
 from leakguard.core.allow import Exemption
 from leakguard.core.document import scan
 from leakguard.core.hits import Hit
@@ -88,7 +89,9 @@ class Counter:
     def knowing(self, hits: list[Hit], known: Known | None) -> Known:
         wider = self.scanner.knowing(known)
         for hit in hits:
-            wider.learn_secret(hit.value, hit.rule)
+            for one in [hit] if hit.parts is None else [hit, *hit.parts]:
+                wider.learn_secret(one.value, one.rule)
+            turns.did_one()
         return wider
 
     def acted_on(self, hits: list[Hit], known: Known | None) -> list[Finding]:
@@ -119,6 +122,7 @@ class Counter:
         return rule in self._policy.choices and self._policy.choices[rule].action != "keep"
 
     def _finding(self, hit: Hit, known: Known, kind: Kind, action: str | None = None) -> Finding:
+        turns.did_one()
         span = (hit.start, hit.end) if not hit.is_whole() else None
         names = (box.members.get("name") for box, step in hit.box.trail(hit.key) if step in _ARGUMENTS)
         tool = next((self.shown_name(name, known) for name in names if type(name) is str), None)

@@ -41,10 +41,19 @@ def test_an_installed_copy_audits_and_loads_a_plugin(tmp_path, policy, source):
         call(scripts / "pip", "wheel", "--no-deps", "-w", tmp_path, ROOT)
         package = next(tmp_path.glob("leakguard_policy-*.whl"))
     call(scripts / "pip", "install", package, ROOT / "plugins" / "example")
+    assert call(scripts / "leakguard", "--version").endswith(", compiled\n")
     audit = (scripts / "leakguard", "audit", DESK / "run1.jsonl", "-p", "default")
     assert call(*audit, "--format", "verdict", cwd=tmp_path).startswith("Passed: the row of policy 'default'")
     rules = policy("rules: {ref: {kind: secret, patterns: ['R\\d+'], validator: mod-7}}\nfilter: {ref: replace}")
     assert call(scripts / "leakguard", "filter", "-p", rules, input="R14 R15", cwd=tmp_path) == "(private) R15"
+
+
+def test_without_a_compiler_the_same_source_installs_and_runs(tmp_path):
+    venv.create(tmp_path / "env", with_pip=True)
+    scripts = tmp_path / "env" / ("Scripts" if sys.platform == "win32" else "bin")
+    call(scripts / "pip", "install", f"git+{ROOT.as_uri()}", env=os.environ | {"CC": "no-such-compiler"})
+    assert "not compiled" in call(scripts / "leakguard", "--version")
+    assert call(scripts / "leakguard", "filter", input=f"to {EMAIL}", cwd=tmp_path) == "to [EMAIL]"
 
 
 def lowest_versions():

@@ -43,15 +43,23 @@ class Needles:
         self.by_letters = dict(islice(self.by_letters.items(), max(0, len(self.by_letters) - count), None))
         self._sieve = None
 
-    def add_copies(self, text: str, spans: list[Span]) -> None:
-        """The longest that begins at each word."""
+    def add_copies(self, text: str, found: list[Span], spans: list[Span]) -> None:
+        """The longest that begins at each word, unless its rule has `found` it already. Those are in order."""
         if not self.by_letters:
             return
         needles = self._ready_sieve()
-        index = needles.next_beginning(text, 0)
+        index, nearest = needles.next_beginning(text, 0), 0
         while index < len(text):
             if _begins_word(traits_at(text, index - 1), traits_at(text, index)):
+                count = len(spans)
                 self._follow(text, index, needles, spans)
+                while nearest + 1 < len(found) and found[nearest + 1].start <= int(index):
+                    nearest += 1
+                if len(spans) > count and (
+                    (bool(found) and _adds_nothing(spans[-1], found[nearest]))
+                    or (count > 0 and _adds_nothing(spans[-1], spans[-2]))
+                ):
+                    spans.pop()
             turns.did_one()
             index = needles.next_beginning(text, index + 1)
 
@@ -59,9 +67,9 @@ class Needles:
         if self.by_letters:
             needles = self._ready_sieve()
             for index in range(start, len(text)):
-                if _begins_word(traits_at(text, index - 1), traits_at(text, index)):
-                    if self._follow(text, index, needles, None):
-                        return index
+                is_word = _begins_word(traits_at(text, index - 1), traits_at(text, index))
+                if is_word and self._follow(text, index, needles, None):
+                    return index
         return len(text)
 
     def _ready_sieve(self) -> Sieve:
@@ -102,6 +110,13 @@ class Needles:
         if needle is None or not _is_copy(text, start, end, needle, widest_gap):
             return None
         return Span(start, end, needle.rule, needle.value, hits.COPY)
+
+
+def _adds_nothing(copy: Span, span: Span) -> bool:
+    """The end of one date and the start of the same date in the next row spell it in another order."""
+    if copy.rule is not span.rule or not span.start <= copy.start < span.end:
+        return False
+    return copy.end <= span.end or (copy.start > span.start and copy.value == span.value)
 
 
 def _begins_word(before: i64, here: i64) -> bool:

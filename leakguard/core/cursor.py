@@ -43,10 +43,7 @@ class Cursor:
         return 0
 
     def has(self, position: i64, chars: str) -> bool:
-        for index in range(i64(len(chars))):
-            if self.code(position + index) != ord(chars[index]):
-                return False
-        return True
+        return all(self.code(position + index) == ord(chars[index]) for index in range(i64(len(chars))))
 
     def skip(self, position: i64, chars: CharSet, most: i64) -> i64:
         end = position

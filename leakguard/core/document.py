@@ -11,6 +11,7 @@ from leakguard.core.neighbours import may_uncover
 from leakguard.core.objects import key_text
 from leakguard.core.places import Box, Host, Key, Place
 from leakguard.core.scanner import Scanner
+from leakguard.core.views import View
 from leakguard.core.walk import Text, Walk
 from leakguard.errors import Withheld
 from leakguard.findings import Kind
@@ -122,7 +123,10 @@ class Document:
         text = Text(str(self.root.elements[0]), self.root, 0, walk.VALUE)
         if isinstance(piece, Words):
             self.walk.texts.append(text)
-            self._match(text, False)
+            if piece.head == 0 and piece.tail == 0 and jsontext.is_string(text.text):
+                self._read_texts(0, 1)
+            else:
+                self._match(text, False)
             return
         if isinstance(piece, SomeMembers):
             region: Region | None = jsontext.bare_members(text.text, piece.earlier)
@@ -167,7 +171,7 @@ class Document:
         self._add_prose(whole, source, position, len(source))
 
     def _add_prose(self, whole: Text, source: str, start: int, end: int) -> None:
-        if start < end:
+        if start < end and not source[start:end].isspace():
             prose = Text(source[start:end], whole.box, whole.key, whole.sort)
             prose.offset = start
             self.walk.texts.append(prose)
@@ -186,6 +190,7 @@ class Document:
             turns.did_one()
         for text, found in self._found.items():
             for span in found.spans:
+                turns.did_one()
                 is_named = span.via == hits.LABEL or span.via == hits.HINT
                 if is_named and not (self._exemption is not None and self._exemption.ground(_hit(span, text))):
                     known.learn_secret(span.value, span.rule)
@@ -193,18 +198,17 @@ class Document:
             self.known = known
 
     def _find_copies(self, known: Known) -> None:
-        for text, found in self._found.items():
-            for views in found.readings:
-                copies = known.find(views[-1].text)
-                for view in views[::-1]:
-                    move_back(copies, view)
-                found.spans += copies
         self._add_keys_with_copies(known)
-        copies = []
+        copies: list[Span] = []
         for text in self.walk.texts:
-            known.add_copies(text.text, copies)
+            found = self._found.get(text) if self._found else None
+            known.add_copies(text.text, hits.NO_SPANS if found is None else found.spans, copies)
+            if found is not None:
+                for views in found.readings:
+                    copies += _copies_in(views, known)
             if copies:
-                self._found.setdefault(text, Found()).spans += self._scanner.marks.outside(copies, text.text)
+                found = self._found.setdefault(text, Found())
+                found.spans += self._scanner.marks.outside(copies, text.text)
                 copies = []
             turns.did_one()
 
@@ -226,7 +230,12 @@ class Document:
     def _settle(self, text: Text, found: Found, first: int) -> None:
         """Turn one text's spans into hits that do not overlap, and do not begin before `first`."""
         weights, counts = self._scanner.weights, self._scanner.counts
-        standing = [_hit(span, text) for span in found.spans]
+        standing: list[Hit] = []
+        # A long text's spans are freed as its hits are made.
+        found.spans.reverse()
+        while found.spans:
+            standing.append(_hit(found.spans.pop(), text))
+            turns.did_one()
         if len(standing) > 1 and not counts:
             standing = overlap.own_first(standing)
         exempt: list[Hit] = []
@@ -250,6 +259,13 @@ class Document:
             if span.rule.kind is Kind.SECRET and not any(span.value in other for other in seen):
                 self.hits.append(Hit(span.rule, span.value, span.via, text.box, text.key))
                 return
+
+
+def _copies_in(views: list[View], known: Known) -> list[Span]:
+    copies = known.find(views[-1].text)
+    for view in views[::-1]:
+        move_back(copies, view)
+    return copies
 
 
 def _hit(span: Span, text: Text) -> Hit:

@@ -43,6 +43,7 @@ class _Thread:
 
     def __init__(self, start: int, run: Run, is_value: bool) -> None:
         self.start, self.run, self.is_value = start, run, is_value
+        self.has_matched = False
 
 
 class _Label:
@@ -53,7 +54,7 @@ class _Label:
 
 
 class _Wait:
-    """A match whose context word may yet come."""
+    """A possible match, and how far the text that it depends on reaches."""
 
     def __init__(self, start: int, until: int) -> None:
         self.start, self.until = start, until
@@ -73,6 +74,8 @@ class Doubts:
         self._threads: list[_Thread] = []
         self._labels: list[_Label] = []
         self._waits: list[_Wait] = []
+        self._together: list[_Wait] = []
+        """Matches with the words that they looked at, since an edit to those can change them."""
         self.tables = TableReader(self._matcher.judge)
         self._line_start = 0
         self._line_held_from = self._wrapped_from = NO_DOUBT
@@ -106,8 +109,18 @@ class Doubts:
             first = min(first, wait.start)
         if known is None:
             self._copies_from = self.end
-            return first
-        return min(first, self._follow_copies(known))
+        else:
+            first = min(first, self._follow_copies(known))
+        return self._before_matches(first) if self._together else first
+
+    def _before_matches(self, first: int) -> int:
+        """The matches that are not yet free to leave become one, so that a long chain of them costs little."""
+        until = 0
+        for match in self._together[::-1]:
+            if first < match.until:
+                first, until = min(first, match.start), max(until, match.until)
+        self._together = [_Wait(first, until)] if until else []
+        return first
 
     def look_for_copies_from(self, start: int) -> None:
         """For words that are still held when more values become known."""
@@ -130,10 +143,14 @@ class Doubts:
             # A later thread in the same state would end with the earlier one.
             if not (run.is_dead() or (alive and alive[-1].start <= thread.start and run.is_like(alive[-1].run))):
                 alive.append(thread)
+            elif not run.is_dead():
+                alive[-1].has_matched |= thread.has_matched
+            elif thread.has_matched and thread.start < start:
+                self._together.append(_Wait(thread.start, self.end))
         self._threads = alive
 
     def _note_matches(self, thread: _Thread, end: int, held_from: int) -> None:
-        self.signs_end = self.end
+        self.signs_end, thread.has_matched = self.end, True
         for tag in thread.run.tags():
             if tag == matcher.ESCAPE_TAG:
                 self._line_held_from = min(self._line_held_from, held_from)

@@ -8,8 +8,6 @@ import regex
 from librt.vecs import vec
 from mypy_extensions import i64, u8
 
-from leakguard.core import turns
-from leakguard.core.splices import Splice, spliced
 from leakguard.core.views import View
 from leakguard.letters import ASCII_END, LETTER, traits_at
 
@@ -17,10 +15,10 @@ _ODD: Final = regex.compile(
     r"[\p{Cf}\p{Nd}\p{White_Space}\u0300-\u036f\u017f\u212a\u2010-\u2013\u2212\u2024\u2460-\u24ea"
     r"\u3164\ufe00-\ufe0f\ufe50-\ufe6b\uff01-\uff5e\U0001d400-\U0001d7ff]"
 )
+_ODD_PIECE: Final = regex.compile(rf"\p{{L}}[\u0300-\u036f]+|{_ODD.pattern}")
 _IS_PLAIN: Final = 1
 _IS_ODD: Final = 2
 _NOTED: Final = vec[u8](bytes(0x110000))
-_FEW: Final = 8
 
 
 def is_odd(code: i64) -> bool:
@@ -33,41 +31,35 @@ def is_odd(code: i64) -> bool:
 
 def folded(text: str) -> View | None:
     """None if the text has nothing odd."""
-    odd: set[str] = set()
+    view: View | None = None
+    done: i64 = 0
     for index in range(i64(len(text))):
-        if (code := i64(ord(text[index]))) >= ASCII_END and is_odd(code):
-            odd.add(text[index])
-    if not odd:
-        return None
-    if len(odd) > _FEW or any(len(_fold(char)) != 1 for char in odd):
-        return View(text, _foldings(text), 0, len(text))
-    # Such as a dash or a hard space: no offset moves.
-    for char in odd:
-        text = text.replace(char, _fold(char))
-    return View(text, [], 0, len(text))
+        if (code := i64(ord(text[index]))) >= ASCII_END and index >= done and is_odd(code):
+            view = view or View(text, 0)
+            if _is_accent(code) and index > done and traits_at(text, index - 1) & LETTER:
+                done = _after_accents(text, index)
+                view.replace(index - 1, done, unicodedata.normalize("NFKC", text[index - 1 : done])[0])
+            else:
+                done = index + 1
+                view.replace(index, done, _fold(text[index]))
+    return None if view is None else view.finish(len(text))
 
 
 def fold_pattern(pattern: str) -> str:
     """Patterns only see folded text, so an odd character in one has to be folded too."""
     if pattern.isascii():
         return pattern
-    return spliced(pattern, [Splice(one.start, one.end, regex.escape(one.text)) for one in _foldings(pattern)])
+    return _ODD_PIECE.sub(lambda piece: regex.escape(view.text) if (view := folded(piece[0])) else piece[0], pattern)
 
 
-def _foldings(text: str) -> list[Splice]:
-    splices: list[Splice] = []
-    index: i64 = 0
-    while index < len(text):
-        end = index + 1
-        turns.did(1)
-        while end < len(text) and 0x300 <= ord(text[end]) <= 0x36F and traits_at(text, index) & LETTER:
-            end += 1
-        if end > index + 1:
-            splices.append(Splice(index, end, unicodedata.normalize("NFKC", text[index:end])[0]))
-        elif is_odd(ord(text[index])):
-            splices.append(Splice(index, end, _fold(text[index])))
-        index = end
-    return splices
+def _is_accent(code: i64) -> bool:
+    return 0x300 <= code <= 0x36F
+
+
+def _after_accents(text: str, position: i64) -> i64:
+    while position < len(text) and _is_accent(ord(text[position])):
+        position += 1
+    return position
 
 
 @cache

@@ -4,6 +4,7 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
+from leakguard.core import turns
 from leakguard.core.places import Box, Key
 from leakguard.policy import Rule
 
@@ -27,6 +28,31 @@ class Span:
         self.start, self.end, self.rule, self.value, self.via = start, end, rule, value, via
 
 
+NO_SPANS: Final[list[Span]] = []
+
+
+def in_order(spans: list[Span]) -> list[Span]:
+    """By their starts. Of two that one rule has in one place, the one with more evidence stays."""
+    if any(spans[index].start < spans[index - 1].start for index in range(1, len(spans))):
+        spans.sort(key=_start)
+    kept: list[Span] = []
+    for span in spans:
+        last = kept[-1] if kept else None
+        if last is None or last.start != span.start or last.end != span.end or last.rule is not span.rule:
+            kept.append(span)
+        elif span.via > last.via and last.via != HINT:
+            kept[-1] = span
+        elif span.via != last.via and HINT in (span.via, last.via):
+            # A hint is the weaker, but only its value is looked for again.
+            kept.append(span)
+        turns.did_one()
+    return kept
+
+
+def _start(span: Span) -> int:
+    return span.start
+
+
 @mypyc_attr(acyclic=True)
 class Hit:
     """A match at its place in a response."""
@@ -35,6 +61,8 @@ class Hit:
         self.rule, self.value, self.via, self.box, self.key = rule, value, via, box, key
         self.start = self.end = WHOLE
         self.in_key = False
+        self.parts: list[Hit] | None = None
+        """If it spans several: those whose values a label showed."""
 
     def is_whole(self) -> bool:
         return self.start == WHOLE

@@ -19,6 +19,7 @@ UNDECIDED: Final = 2
 _LONGEST_OPENING: Final = 1000
 _INDENT: Final = CharSet(" \t\ufeff")
 _BEGINS_ELEMENT: Final = CharSet('"0123456789{[-')
+_WORDS: Final = ("true,", "false,", "null,")
 _MOST_SHARED_KEYS: Final = 4096
 _NOTHING: Final = object()
 
@@ -150,13 +151,18 @@ def regions(text: str) -> list[Region]:
     return found
 
 
-def has_object(text: str) -> bool:
-    return _has_opener(text, "{")
+def reads_unlike_prose(text: str) -> bool:
+    """Whether it holds JSON with keys or escapes."""
+    return _has_opener(text, "{") or ("\\" in text and has_array_or_is_string(text))
 
 
 def has_array_or_is_string(text: str) -> bool:
-    """Such JSON reads like prose until it is edited."""
-    return _has_opener(text, "[") or _start_of_whole_string(text) >= 0
+    """Without escapes, such JSON reads like prose until it is edited."""
+    return _has_opener(text, "[") or is_string(text)
+
+
+def is_string(text: str) -> bool:
+    return _start_of_whole_string(text) >= 0
 
 
 def _has_opener(text: str, bracket: str) -> bool:
@@ -171,9 +177,8 @@ def next_opener(text: str, position: int) -> int:
     """The next bracket at which JSON opens; -1 if none."""
     for index in range(i64(position), i64(len(text))):
         code: i64 = ord(text[index])
-        if code == tokens.OPEN_OBJECT or code == tokens.OPEN_ARRAY:
-            if opens_at(text, index) == YES:
-                return index
+        if (code == tokens.OPEN_OBJECT or code == tokens.OPEN_ARRAY) and opens_at(text, index) == YES:
+            return index
     return -1
 
 
@@ -187,7 +192,7 @@ def opens_at(text: str, bracket: int) -> int:
     if first == len(text):
         return UNDECIDED
     if ord(text[bracket]) == tokens.OPEN_ARRAY:
-        return YES if _BEGINS_ELEMENT.has(ord(text[first])) else NO
+        return YES if _BEGINS_ELEMENT.has(ord(text[first])) else _opens_with_word(text[first : first + 6])
     if ord(text[first]) != ord('"'):
         return NO
     opening = Tokenizer(text[first : first + _LONGEST_OPENING])
@@ -195,6 +200,12 @@ def opens_at(text: str, bracket: int) -> int:
     if after_key == tokens.END and len(opening.text) < _LONGEST_OPENING:
         return UNDECIDED
     return YES if after_key == tokens.COLON else NO
+
+
+def _opens_with_word(opening: str) -> int:
+    if opening.startswith(_WORDS):
+        return YES
+    return UNDECIDED if any(word.startswith(opening) for word in _WORDS) else NO
 
 
 def _starts_line(text: str, position: int) -> bool:

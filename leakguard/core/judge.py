@@ -98,9 +98,10 @@ class Judge:
         forms = self._forms.get(rule)
         if forms is None:
             value, entry = rule.spec.value, rule.spec.entry or rule.spec.value
-            forms = Forms(self._form(value or self._terms["id"]), self._form(entry or self._terms["any-entry"]))
+            forms = Forms(self._form(rule, value, "id"), self._form(rule, entry, "any-entry"))
             self._forms[rule] = forms
         return forms
 
-    def _form(self, source: str) -> Form:
-        return self._by_source.setdefault(source, Form(source, self._automaton))
+    def _form(self, rule: Rule, own: str | None, default_term: str) -> Form:
+        source = own or self._terms[default_term]
+        return self._by_source.setdefault(source, Form(source, self._automaton, rule.built_in or not own))

@@ -6,7 +6,7 @@ from typing import Final
 from mypy_extensions import i64
 
 from leakguard.core.copies import Needle, Needles
-from leakguard.core.hits import Span
+from leakguard.core.hits import NO_SPANS, Span
 from leakguard.core.marks import is_masked
 from leakguard.core.objects import leaves
 from leakguard.findings import Kind
@@ -45,13 +45,13 @@ class Known:
 
     def find(self, text: str) -> list[Span]:
         spans: list[Span] = []
-        self.add_copies(text, spans)
+        self.add_copies(text, NO_SPANS, spans)
         return spans
 
-    def add_copies(self, text: str, spans: list[Span]) -> None:
+    def add_copies(self, text: str, found: list[Span], spans: list[Span]) -> None:
         if self.base is not None:
-            self.base.add_copies(text, spans)
-        self.own.add_copies(text, spans)
+            self.base.add_copies(text, found, spans)
+        self.own.add_copies(text, found, spans)
 
     def open_from(self, text: str, start: int) -> int:
         """Where a value may have begun that the text has not finished; the text's length if nowhere."""

@@ -87,4 +87,4 @@ class Labels:
 def _is_plain_words(value: str) -> bool:
     if len(value) >= _SHORTEST_CODE and value.isupper() and " " not in value:
         return False
-    return not (any(_NOT_IN_WORDS.has(ord(char)) for char in value) or ("." in value and " " not in value))
+    return not (any(_NOT_IN_WORDS.has(ord(char)) for char in value.lstrip("#*")) or ("." in value and " " not in value))

@@ -1,7 +1,7 @@
 """Finds the spans of one text: one pass over its words, then a closer look at each sign."""
 
 import operator
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import Final, SupportsIndex
 
 from mypy_extensions import i64
@@ -15,7 +15,7 @@ from leakguard.core.hits import Span
 from leakguard.core.judge import Judge
 from leakguard.core.labels import Labels
 from leakguard.core.links import Links
-from leakguard.core.patterns import Extent, Pattern
+from leakguard.core.patterns import TELLING_START, Extent, Pattern
 from leakguard.core.regex_tree import Choice, Unsupported, parse
 from leakguard.core.tables import TableReader
 from leakguard.core.views import View
@@ -100,7 +100,7 @@ class Matcher:
 
     def find(self, text: str, splits_json: bool, decodings: int = 0) -> Found | None:
         """None if the text holds nothing."""
-        if splits_json and jsontext.has_object(text):
+        if splits_json and jsontext.reads_unlike_prose(text):
             return _json()
         signs = self._read(text)
         if signs.are_none() and not (signs.has_odd_characters or self._reads_everything or "\n" in text):
@@ -111,7 +111,7 @@ class Matcher:
         found = self._look_closer(fold.text, self._read(fold.text), splits_json, decodings)
         if found is not None:
             move_back(found.spans, fold)
-            found.clue_ends = found.clue_ends and [fold.original_end(end) for end in found.clue_ends]
+            found.clue_ends = found.clue_ends and [int(fold.original_end(end)) for end in found.clue_ends]
             found.readings = [[fold, *views] for views in found.readings]
         return found
 
@@ -125,9 +125,9 @@ class Matcher:
 
     def _look_closer(self, text: str, signs: Signs, splits_json: bool, decodings: int) -> Found | None:
         spans: list[Span] = []
+        self._add_labels(text, signs, spans)
         if "\n" in text:
             TableReader(self.judge).read(text, spans)
-        self._add_labels(text, signs, spans)
         if signs.clue_ends is not None:
             self._add_matches(text, signs.clue_ends, spans)
         if self._reads_everything:
@@ -143,11 +143,17 @@ class Matcher:
         if views and decodings < limits.MAX_DECODINGS:
             for view in views:
                 self._read_view(view, found, decodings + 1)
+        found.spans = hits.in_order(found.spans)
         return found if found.spans or found.readings else None
 
     def _add_labels(self, text: str, signs: Signs, spans: list[Span]) -> None:
+        taken = 0
         for end in signs.word_ends:
-            self.labels.add_spans(text, i64(end), spans)
+            if int(end) > taken:
+                self.labels.add_spans(text, i64(end), spans)
+                # The names within a long value would each take the rest of it again.
+                if spans and spans[-1].start >= int(end) > taken and len(spans[-1].value) > TELLING_START:
+                    taken = spans[-1].end - TELLING_START
             turns.did_one()
 
     def _add_matches(self, text: str, clue_ends: dict[int, Positions], spans: list[Span]) -> None:
@@ -162,9 +168,9 @@ class Matcher:
             self._add_extents(one, text, one.pattern.anywhere(text), spans)
         for rule, detector in self.detectors:
             # A plugin may give lists, or NumPy's integers.
-            extents: Iterable[Sequence[SupportsIndex]] = detector(text)
-            for extent in extents:
-                start, end = operator.index(extent[0]), operator.index(extent[1])
+            extents: Iterable[Iterable[SupportsIndex]] = detector(text)
+            for first, last in extents:
+                start, end = operator.index(first), operator.index(last)
                 if not 0 <= start < end <= len(text):
                     raise Withheld(f"the detector of rule '{rule.id}' returned a span outside the text")
                 spans.append(Span(start, end, rule, text[start:end], hits.PATTERN))

@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from typing import Final
 
+from leakguard.core import turns
 from leakguard.core.allow import BY_VALUE, Exemption, Ground
-from leakguard.core.hits import COPY, Hit
+from leakguard.core.hits import COPY, HINT, LABEL, Hit
 from leakguard.findings import Kind
 from leakguard.policy import Rule
 
@@ -63,19 +64,30 @@ def merged(hits: list[Hit], weights: Weights, text: str) -> list[Hit]:
     """Overlapping hits become one that spans them all, so that no piece is left behind."""
     if len(hits) < 2:
         return hits
-    hits.sort(key=_start)
+    if any(hits[index].start < hits[index - 1].start for index in range(1, len(hits))):
+        hits.sort(key=_start)
     result: list[Hit] = []
     first = 0
     while first < len(hits):
         start, end, last = hits[first].start, hits[first].end, first + 1
         while last < len(hits) and hits[last].start < end:
             end, last = max(end, hits[last].end), last + 1
-        winner = strongest(hits[first:last], weights)
+        winner = hits[first] if last - first == 1 else strongest(hits[first:last], weights)
         if winner.start != start or winner.end != end:
-            winner.value, winner.start, winner.end = text[start:end], start, end
+            winner = _widened(winner, text[start:end], start, end)
+        if last - first > 1:
+            named = [hit for hit in hits[first:last] if hit.via in (LABEL, HINT) and hit.value != winner.value]
+            winner.parts = named if named else None
+        turns.did_one()
         result.append(winner)
         first = last
     return result
+
+
+def _widened(hit: Hit, value: str, start: int, end: int) -> Hit:
+    wide = Hit(hit.rule, value, hit.via, hit.box, hit.key)
+    wide.start, wide.end, wide.in_key = start, end, hit.in_key
+    return wide
 
 
 def counted(hits: list[Hit], weights: Weights, text: str) -> list[Hit]:

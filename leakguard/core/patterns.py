@@ -18,6 +18,7 @@ from leakguard.core.words import Positions
 from leakguard.hooks import Validator
 
 CONTEXT_REACH: Final = 48
+TELLING_START: Final = 512
 _LONGEST_TRIAL: Final = 256
 
 Extent = tuple[int, int]
@@ -45,22 +46,29 @@ class Expression:
             self._regex = _compiled(self.source)
         return self._regex
 
-    def match(self, text: str, start: int) -> "regex.Match[str] | None":
-        return self.compiled().match(text, start, None, False, False, limits.PATTERN_SECONDS)
+    def match(self, text: str, start: int, end: int | None = None) -> "regex.Match[str] | None":
+        return self.compiled().match(text, start, end, False, False, limits.PATTERN_SECONDS)
 
 
 class Form(Expression):
     """What a value must look like, at a place that is known."""
 
-    def __init__(self, source: str, automaton: Automaton) -> None:
+    def __init__(self, source: str, automaton: Automaton, is_told_by_its_start: bool = False) -> None:
+        """The catalogue's forms are. Reading each to the end of `a=a=a=…` would take quadratic time."""
         super().__init__(source, automaton)
+        self._is_told_by_its_start = is_told_by_its_start
         self._trial: Start | None = None
         self._follower: Start | None = None
         self._is_unsupported = False
 
     def end_of_match(self, text: str, start: i64) -> i64:
         """-1 if there is none."""
-        match = self.match(text, start) if self._may_match(text, start) else None
+        if not self._may_match(text, start):
+            return -1
+        is_long = self._is_told_by_its_start and len(text) - start > TELLING_START
+        match = self.match(text, start, start + TELLING_START) if is_long else self.match(text, start)
+        if is_long and match is not None and match.end() > start + TELLING_START // 2:
+            match = self.match(text, start)
         if match is None:
             return -1
         return i64(match.end())

@@ -21,7 +21,7 @@ from leakguard.letters import ASCII_END, CharSet
 PIECE_OF_VALUE: Final = re.compile(r"[\d@]|\w[._%+-]\w*\Z(?<!\.)|\w{20}|-----")
 _LETTERS: Final = re.compile(r"[^\W_]+")
 _BREAKS: Final = CharSet(WORD_BREAKS)
-_CONTEXT: Final = 320
+_CONTEXT: Final = 160
 _KEPT: Final = WIDEST_HEADER + _CONTEXT
 _AROUND_BRACKET: Final = 2100
 
@@ -38,8 +38,10 @@ class _Word:
 class ProseWindow:
     """Offsets count from the start of the prose, of which only the end is kept."""
 
-    def __init__(self, outlet: Outlet, place: Place, may_hold_json: bool) -> None:
+    def __init__(self, outlet: Outlet, place: Place, may_hold_json: bool, starts_line: bool) -> None:
         self._outlet, self._place, self._may_hold_json = outlet, place, may_hold_json
+        self._before = "" if starts_line else "}"
+        """Stands for what came before this prose."""
         self._doubts = Doubts(outlet.follower)
         self._text = ""
         self._offset = 0
@@ -65,6 +67,10 @@ class ProseWindow:
             code: i64 = ord(text[index])
             if code == tokens.OPEN_OBJECT or code == tokens.OPEN_ARRAY:
                 self._note_bracket(self._offset + index)
+            elif code == tokens.COLON and self._bracket >= 0:
+                # Compact JSON may have no word's end for long.
+                if (rest := self._rest_if_json_opens(self._offset + index + 1, released)) is not None:
+                    return rest
             elif _ends_word(code):
                 if (rest := self._take_word(self._offset + index + 1, released)) is not None:
                     return rest
@@ -99,9 +105,8 @@ class ProseWindow:
             self._bracket = position
 
     def _take_word(self, end: int, released: list[Release]) -> str | None:
-        if self._bracket >= 0 and self._opens_json(end):
-            self._release_up_to(self._bracket, released)
-            return self._slice(self._bracket, self._offset + len(self._text))
+        if self._bracket >= 0 and (rest := self._rest_if_json_opens(end, released)) is not None:
+            return rest
         word, table = self._slice(self._taken, end), self._doubts.tables.table
         if not word.isascii() and (view := folded(word)) is not None:
             word = view.text
@@ -112,12 +117,18 @@ class ProseWindow:
         self._taken = end
         return None
 
+    def _rest_if_json_opens(self, end: int, released: list[Release]) -> str | None:
+        if not self._opens_json(end):
+            return None
+        self._release_up_to(self._bracket, released)
+        return self._slice(self._bracket, self._offset + len(self._text))
+
     def _opens_json(self, end: int) -> bool:
         """Moves `_bracket` on to the first that is not ruled out by the text up to `end`."""
         for position in range(self._bracket, end):
             code = ord(self._text[position - self._offset])
             if code == tokens.OPEN_OBJECT or code == tokens.OPEN_ARRAY:
-                before = self._slice(position - _CONTEXT, position)
+                before = self._before * (position < _CONTEXT) + self._slice(position - _CONTEXT, position)
                 nearby = before + self._slice(position, min(end, position + _AROUND_BRACKET))
                 verdict = jsontext.opens_at(nearby, len(before))
                 if verdict != jsontext.NO:
@@ -179,7 +190,9 @@ class ProseWindow:
         earliest = max(0, left - _KEPT)
         table = self._held[0].table if self._held else self._doubts.tables.table
         if self._doubts.tables.table is None and not any(word.table is not None for word in self._held):
-            earliest = max(0, left - 2 * _CONTEXT)
+            # The end of a line of prose could pass for a header, if another line follows.
+            has_lines = text.find("\n", max(0, left - _CONTEXT), self._taken - self._offset) >= 0
+            earliest = max(0, left - (3 if has_lines else 1) * _CONTEXT)
         start = max(earliest, text.rfind("\n", earliest, max(0, left - _CONTEXT)) + 1)
         if table is None or (table_start := table.start - self._offset) >= start:
             return text[start:left]

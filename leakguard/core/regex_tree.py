@@ -148,6 +148,9 @@ def _parse_group(pattern: str, position: int, flags: str) -> tuple[Choice, int]:
             nodes.append(_anchor(text))
         else:
             inner, position = _parse_group(pattern, position, _scoped(flags, text))
+            if text in _LOOKS and "<value>" in pattern[token.end() : position]:
+                # The finding lies outside the match.
+                raise Unsupported
             nodes.append(_look(text, inner) if text in _LOOKS else inner)
             position += 1
     return Choice(branches), position

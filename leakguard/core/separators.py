@@ -63,9 +63,8 @@ def enclosed_value(cursor: Cursor, start: i64) -> Extent | None:
 
 def _after_name(cursor: Cursor, position: i64) -> i64:
     """Past what closes it, as in `"name"`, `row['name']`, `form[name] =` and `Card no.`."""
-    quote = position + 1 if cursor.code(position) == ord("\\") else position
-    if _QUOTES.has(cursor.code(quote)):
-        return quote + 2 if cursor.code(quote + 1) == ord("]") else quote + 1
+    if _QUOTES.has(cursor.code(position)):
+        return position + 2 if cursor.code(position + 1) == ord("]") else position + 1
     if cursor.has(position, "]=") or cursor.has(position, "] ="):
         return position + 1
     mark = cursor.skip(position, SPACES, 1)

@@ -4,6 +4,7 @@ import base64
 import html
 import re
 import string
+from functools import lru_cache
 from typing import Final
 from urllib.parse import unquote
 
@@ -11,14 +12,13 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from leakguard.core import turns
-from leakguard.core.splices import Splice
 from leakguard.core.views import View, rewritten
 from leakguard.core.words import LONG_RUN, Positions
 from leakguard.letters import CharSet
 
 ESCAPE_CUE: Final = (
     r"%[0-7][0-9A-Fa-f]|%[C-Fc-f][0-9A-Fa-f]%|&#[0-9xX]|&(?:commat|period|nbsp|quot|plus|hyphen|colon|lowbar|shy|zwn?j);"
-    r'|\\u[0-9A-Fa-f]{4}|\\x[0-9A-Fa-f]{2}|\\[nrt][\[(<+]?[A-Z0-9]|[a-z]\\" ?[:"]|\\@'
+    r'|\\u[0-9A-Fa-f]{4}|\\x[0-9A-Fa-f]{2}|\\[nrt][\[(<+]?[A-Z0-9]|\\" ?[:"]|\\@'
 )
 _ESCAPE: Final = re.compile(
     r"%[0-7][0-9A-Fa-f]|%[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){1,3}"
@@ -41,6 +41,7 @@ def escaped_lines(text: str, cue_ends: Positions) -> list[View]:
     return views
 
 
+@lru_cache(maxsize=1024)
 def _unescape(piece: str) -> str:
     if piece[0] == "%":
         return unquote(piece)
@@ -84,7 +85,9 @@ def _decode_run(text: str, start: i64, views: list[View]) -> i64:
             run = _RUN.match(text, first)
             assert run
             if (plain := _decoded(run[0])) is not None:
-                views.append(View(text, [Splice(first, run.end(), plain)], first, run.end()))
+                view = View(text, first)
+                view.replace(first, run.end(), plain)
+                views.append(view.finish(run.end()))
                 return run.end()
             attempts += 1
             if attempts == _MOST_ATTEMPTS:

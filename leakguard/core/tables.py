@@ -53,6 +53,7 @@ class Table:
     def __init__(self, heading: str, delimiter: int, headers: list[str], columns: list[list[Meaning]]) -> None:
         self.heading = heading
         """Its lines above the rows."""
+        self.last_row = ""
         self.start = 0
         """Within a stream."""
         self.delimiter, self.columns = delimiter, columns
@@ -85,13 +86,21 @@ class TableReader:
         table = self.table
         if table is not None:
             may_be_ruler, table.may_have_ruler = table.may_have_ruler, False
-            if may_be_ruler and _is_ruler(text, start, end):
-                table.heading += text[start : end + 1]
-                table.has_rows = True
+            if (may_be_ruler or table.last_row) and _is_ruler(text, start, end):
+                self._take_ruler(table, text[start : end + 1])
                 return
             if table.has_rows and self._read_row(table, text, start, end, spans):
+                table.last_row = text[start:end] if table.delimiter == _PIPE else ""
                 return
         self.table = self._table_under(text, start, end)
+
+    def _take_ruler(self, table: Table, ruler: str) -> None:
+        """Under a row, it begins another table."""
+        ruled = self._table_under(table.last_row, 0, len(table.last_row)) if table.last_row else table
+        if ruled is not None:
+            ruled.heading += ruler
+            ruled.has_rows, ruled.may_have_ruler = True, False
+        self.table = ruled
 
     def _table_under(self, text: str, start: int, end: int) -> Table | None:
         is_piped = text.find("|", start, end) >= 0
@@ -152,7 +161,7 @@ def _delimiter_of(text: str, start: int, end: int) -> int:
 
 
 def _begins_like_header(text: str, start: i64, end: i64) -> bool:
-    """Whether a line has a delimiter, and none of its cells more words or other marks than a header. Prose fails soon."""
+    """Whether a line has a delimiter, and no cell with more words or other marks than a header has."""
     sorts = _SORTS
     seen: i64 = 0
     last: i64 = 0

@@ -7,7 +7,6 @@ from typing import Final
 from librt.strings import StringWriter
 from mypy_extensions import i64
 
-from leakguard.core.splices import Splice
 from leakguard.core.views import View
 from leakguard.letters import CharSet
 
@@ -180,14 +179,14 @@ def unescaped(text: str, start: i64, end: i64) -> str:
 
 def string_view(text: str, start: int, end: int) -> View:
     """The content of a string, given the span between its quotes."""
-    escapes: list[Splice] = []
+    view = View(text, start)
     position = text.find("\\", start, end)
     while position >= 0:
         length = _escape_length(text, position, end)
         if length > 1:
-            escapes.append(Splice(position, position + length, chr(_escaped_code(text, position, length))))
+            view.replace(position, position + length, chr(_escaped_code(text, position, length)))
         position = text.find("\\", position + length, end)
-    return View(text, escapes, start, end)
+    return view.finish(end)
 
 
 def before_open_escape(text: str, start: int) -> int:

@@ -1,46 +1,69 @@
 """Another spelling of a stretch of text, with the way back to the original span."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 
-from leakguard.core.splices import Splice
+from librt.strings import StringWriter
+from librt.vecs import append, vec
+from mypy_extensions import i32, i64
+
+from leakguard.core import turns
 
 
 class View:
-    def __init__(self, original: str, splices: list[Splice], start: int, end: int) -> None:
-        self._shift = start
-        self._splices = splices
-        self._starts: list[int] = []
-        """Where each replacement stands in `text`."""
-        parts: list[str] = []
-        position, length = start, 0
-        for splice in splices:
-            parts.append(original[position : splice.start])
-            parts.append(splice.text)
-            length += splice.start - position
-            self._starts.append(length)
-            length += len(splice.text)
-            position = splice.end
-        self.text = "".join(parts) + original[position:end]
+    """Made by `replace`, from left to right, and then `finish`."""
 
-    def original_start(self, start: int) -> int:
+    def __init__(self, original: str, start: int) -> None:
+        self.text = ""
+        self._original, self._written = original, StringWriter()
+        self._start: i64 = start
+        self._copied: i64 = start
+        # For each replacement that moves what follows it: where it starts and ends, in the original and in `text`.
+        self._old_starts, self._old_ends = vec[i32](), vec[i32]()
+        self._new_starts, self._new_ends = vec[i32](), vec[i32]()
+
+    def replace(self, start: i64, end: i64, plain: str) -> None:
+        self._written.write(self._original[self._copied : start])
+        if end - start != 1 or len(plain) != 1:
+            self._old_starts, self._old_ends = append(self._old_starts, i32(start)), append(self._old_ends, i32(end))
+            self._new_starts = append(self._new_starts, i32(len(self._written)))
+            self._new_ends = append(self._new_ends, i32(len(self._written) + len(plain)))
+        self._written.write(plain)
+        self._copied = end
+        turns.did_one()
+
+    def finish(self, end: int) -> "View":
+        self._written.write(self._original[self._copied : end])
+        self.text, self._written = self._written.getvalue(), StringWriter()
+        return self
+
+    def original_start(self, start: i64) -> i64:
         """A span that touches a replaced piece takes all of it."""
-        index = bisect_right(self._starts, start) - 1
+        index = self._last_starting_before(start + 1)
         if index < 0:
-            return start + self._shift
-        splice = self._splices[index]
-        beyond = start - self._starts[index] - len(splice.text)
-        return splice.start if beyond < 0 else splice.end + beyond
+            return start + self._start
+        beyond = start - i64(self._new_ends[index])
+        return i64(self._old_starts[index]) if beyond < 0 else i64(self._old_ends[index]) + beyond
 
-    def original_end(self, end: int) -> int:
-        index = bisect_left(self._starts, end) - 1
+    def original_end(self, end: i64) -> i64:
+        index = self._last_starting_before(end)
         if index < 0:
-            return end + self._shift
-        splice = self._splices[index]
-        return splice.end + max(0, end - self._starts[index] - len(splice.text))
+            return end + self._start
+        return i64(self._old_ends[index]) + max(i64(0), end - i64(self._new_ends[index]))
+
+    def _last_starting_before(self, position: i64) -> i64:
+        low, high = i64(0), i64(len(self._new_starts))
+        while low < high:
+            middle = (low + high) // 2
+            if i64(self._new_starts[middle]) < position:
+                low = middle + 1
+            else:
+                high = middle
+        return low - 1
 
 
 def rewritten(text: str, pieces: re.Pattern[str], plain: Callable[[str], str], start: int, end: int) -> View:
-    found = [Splice(match.start(), match.end(), plain(match[0])) for match in pieces.finditer(text, start, end)]
-    return View(text, found, start, end)
+    view = View(text, start)
+    for match in pieces.finditer(text, start, end):
+        view.replace(match.start(), match.end(), plain(match[0]))
+    return view.finish(end)

@@ -61,7 +61,7 @@ class Name:
 
 
 class Phrase:
-    """The names that some words end in, such as `address` and `email address`. There is one object for each such set."""
+    """The names that some words end in, such as `address` and `email address`. Each such set has one object."""
 
     def __init__(self, names: list[tuple[Name, bool]]) -> None:
         """The longest comes first, and each with whether it is all of a name that was written."""
@@ -160,7 +160,7 @@ class Vocabulary:
         while position >= 0:
             so_far = endings.extended(so_far, ord(text[position]))
             verdict = endings.says(so_far)
-            if verdict & sieve.WHOLE and starts_word(text, position) and not traits_at(text, position - 1) & DIGIT:
+            if verdict & sieve.WHOLE and starts_word(text, position):
                 name = self._by_hash.get(so_far)
                 if name is not None and (last_word < 0 or any(one == last_word for one in name.last_word_hashes)):
                     phrase = phrase.with_longer(name, _starts_phrase(text, position))

@@ -19,7 +19,7 @@ class TextWindow(Window):
         self._holds_all = holds_all or outlet.holds_all or outlet.scanner.members.takes_all_at(place)
         self._arrivals = Arrivals()
         self._json: JsonWindow | None = None
-        self._prose = ProseWindow(outlet, place, depth < limits.MAX_JSON_IN_JSON)
+        self._prose = ProseWindow(outlet, place, depth < limits.MAX_JSON_IN_JSON, True)
 
     def within(self, place: Place) -> Window:
         return TextWindow(self._outlet, place, self._depth + 1)
@@ -65,4 +65,4 @@ class TextWindow(Window):
     def _switch(self) -> None:
         """Prose has ended where JSON begins, or JSON where prose goes on."""
         self._json = JsonWindow(self._outlet, self._place, self) if self._json is None else None
-        self._prose = ProseWindow(self._outlet, self._place, self._depth < limits.MAX_JSON_IN_JSON)
+        self._prose = ProseWindow(self._outlet, self._place, self._depth < limits.MAX_JSON_IN_JSON, False)

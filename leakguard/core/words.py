@@ -1,5 +1,6 @@
 """The one pass over a text. It makes no object for an ordinary word, and notes only where to look closer."""
 
+import re
 from typing import Final
 
 from librt.vecs import append, vec
@@ -10,13 +11,13 @@ from leakguard.core.automaton import ROW_BITS, Run
 from leakguard.core.folding import is_odd
 from leakguard.core.sieve import Sieve
 from leakguard.core.symbols import symbol_of
-from leakguard.letters import ALPHANUMERIC, ASCII_END, traits_of
+from leakguard.letters import ALPHANUMERIC, ASCII_END, DIGIT, traits_at, traits_of
 
 LONG_RUN: Final = 14
 """So many characters of base64's alphabet in a row may spell something."""
 
 # A word's hash is `hash * factor + share`, letter by letter. A capital, or a letter beyond ASCII, has the factor 0 and
-# so begins it anew: what is looked up of `spouseSsn` is `Ssn`. One number holds all that the loop needs of a character.
+# so begins it anew: what is looked up of `spouseSsn` is `Ssn`. Digits part words. One number holds all that the loop needs of a character.
 _HASH_BITS: Final = (1 << 20) - 1
 _RUN_SHIFT: Final = 20
 _SYMBOL_SHIFT: Final = 24
@@ -24,12 +25,13 @@ _FACTOR_SHIFT: Final = 32
 _FACTOR: Final = 40503
 _BETWEEN_WORDS: Final = -1 << 60
 _OTHER_LETTER: Final = 0x5A5A5
+_MOST_DIGITS: Final = 8
 
 
 def _entry_of(char: str) -> int:
     is_in_run = char.isalnum() or char in "+/_-"
     factor = 0 if char.isupper() else _FACTOR
-    share = factor << _FACTOR_SHIFT | ord(char) if char.isalnum() else _BETWEEN_WORDS
+    share = factor << _FACTOR_SHIFT | ord(char) if char.isalpha() else _BETWEEN_WORDS
     return share | int(symbol_of(ord(char))) << _SYMBOL_SHIFT | is_in_run << _RUN_SHIFT
 
 
@@ -83,14 +85,27 @@ class WordTable:
         self.slots = vec[u8](bytes((_HASH_BITS >> 3) + 2))
         """A bit for each hash, from the second byte on."""
 
-    def may_end_name(self, text: str, end: i64) -> bool:
-        """`in` ends `wohnt in`, but most often it ends no name."""
-        return self._endings.may_end_at(text, end)
+    def note_names(self, text: str, end: i64, signs: Signs) -> None:
+        """For a word that is in the table. `in` is, since it ends `wohnt in`, but most often it ends no name."""
+        following = traits_at(text, end)
+        if not following & ALPHANUMERIC and traits_at(text, end - 1) & ALPHANUMERIC:
+            self._note(text, end, signs)
+        # As in `cvv2` and `address 1`.
+        start = last = end if following & ALPHANUMERIC else end + 1
+        while traits_at(text, last) & DIGIT and last - start < _MOST_DIGITS:
+            last += 1
+        if last > start and not traits_at(text, last) & ALPHANUMERIC:
+            self._note(text, last, signs)
 
-    def add_name(self, letters: str, last_words: list[str]) -> None:
-        """In all the ways in which its end can be written."""
+    def _note(self, text: str, end: i64, signs: Signs) -> None:
+        if self._endings.may_end_at(text, end):
+            signs.word_ends = append(signs.word_ends, i32(end))
+
+    def add_name(self, name: str, last_words: list[str]) -> None:
+        """In all the ways in which its last letters can be written."""
+        letters = _last_letters(name)
         for word in last_words:
-            self._add(0, word)
+            self._add(0, _last_letters(word) or letters)
         for index in range(len(letters)):
             self._add(_OTHER_LETTER, letters[index + 1 :])
             self._add(0, letters[index].upper() + letters[index + 1 :])
@@ -99,6 +114,10 @@ class WordTable:
         for letter in ending:
             so_far = _with_letter(so_far, _ENTRIES[ord(letter)] if ord(letter) < ASCII_END else i64(_OTHER_LETTER))
         self.slots[(so_far >> 3) + 1] |= u8(1 << (so_far & 7))
+
+
+def _last_letters(name: str) -> str:
+    return name if name.isalpha() else re.split("[0-9]", name.rstrip("0123456789"))[-1]
 
 
 def _with_letter(so_far: i64, entry: i64) -> i64:
@@ -138,8 +157,8 @@ def read(text: str, words: WordTable, clues: Run) -> Signs:
                 moves, state = clues.table.moves, clues.state
 
             # The shift gives all ones between words, and 0 within one.
-            if i64(slots[(word >> 3) + 1 & entry >> 63]) >> (word & 7) & 1 and words.may_end_name(text, position):
-                signs.word_ends = append(signs.word_ends, i32(position))
+            if i64(slots[(word >> 3) + 1 & entry >> 63]) >> (word & 7) & 1:
+                words.note_names(text, position, signs)
             word = _with_letter(word, entry)
             run = (run + 1) * (entry >> _RUN_SHIFT & 1)
             if run == LONG_RUN:
@@ -147,7 +166,7 @@ def read(text: str, words: WordTable, clues: Run) -> Signs:
         turns.did(end - start)
         start = end
     if i64(slots[(word >> 3) + 1]) >> (word & 7) & 1:
-        signs.word_ends = append(signs.word_ends, i32(length))
+        words.note_names(text, length, signs)
     clues.state = state
     if clues.take(symbols.EDGE):
         signs.note_clues(clues.tags(), length)

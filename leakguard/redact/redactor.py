@@ -99,7 +99,7 @@ class Redactor:
             # Only a removal joins what stood apart, and so can make a new copy.
             known = document.known if any(new is REMOVE for new in changes.values()) else None
             document = scan(self.scanner, outcome.output, known, exemption, piece)
-            if document is None or not (hits := _fresh(document.hits, written, postponed)):
+            if document is None or not (hits := _fresh(document, written, postponed)):
                 return outcome
         raise Withheld(f"each of {limits.MAX_PASSES} passes over the response uncovered more to filter")
 
@@ -156,9 +156,13 @@ def _may_uncover(document: Document, changes: Changes) -> bool:
     return False
 
 
-def _fresh(hits: list[Hit], written: set[str], scores_too: bool) -> list[Hit]:
+def _fresh(document: Document, written: set[str], scores_too: bool) -> list[Hit]:
     """Not fields, which the first pass saw, nor an action's own output, which is for the count to judge."""
+    hits, text = document.hits, document.root.elements[0]
     spans = [hit for hit in hits if hit.via != FIELD]
+    if type(text) is str:
+        # In a stream, a hit may begin in what has left already, and all the rest of it be a placeholder.
+        spans = [hit for hit in spans if not (hit.box is document.root and text[hit.start : hit.end] in written)]
     own_output = "\n".join(written) if spans else ""
     scores = [hit for hit in hits if scores_too and hit.via == FIELD and hit.rule.kind is Kind.CONFIDENCE]
     return [hit for hit in spans if str(hit.value) not in own_output] + scores

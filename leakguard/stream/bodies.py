@@ -98,7 +98,12 @@ class Text:
         self._window, self._outgoing = TextWindow(ledger, Place()), Outgoing(ledger, Place())
         self.backlog = 0
 
-    def feed(self, text: str) -> str:
+    def feed(self, text: object) -> str:
+        # A provider's empty delta is often None.
+        if not text:
+            return ""
+        if not isinstance(text, str):
+            raise Withheld(f"a text stream takes strings, not {type(text).__name__}; see wire_stream and event_stream")
         self.backlog += len(text)
         released: list[Release] = []
         self._window.feed(text, released)
