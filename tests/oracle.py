@@ -28,7 +28,7 @@ GAP = regex.compile(
     rf"[ ]?(?:(?P<colon>:)|,)[*_]{{0,3}}+{LINES}(?:[-*][ ])?|[ ][-—][ ]|(?<=[*_]){LINES}(?<=\n)|[ ]{{1,3}}|(?=#)"
 )
 OPENERS = regex.compile(r"""([*_]{0,3})([`"'“‘„«(<]?)(#?)""")
-RULER = regex.compile(r"(?=.*-)(?=.*\|)[-|: \t\r]+")
+RULER = regex.compile(r"(?=.*-)[-|: \t\r]+")
 HEADER = regex.compile(r"(?!(?:.* ){4})[\p{L}_][\w .'’/#()-]{0,60}|#|")
 
 
@@ -202,8 +202,7 @@ class Oracle:
                 continue
             number += bool(has_ruler)
             while number < len(lines) and len(row := cells(text, *lines[number], delimiter)) > 1:
-                if delimiter == "|" and number + 1 < len(lines) and RULER.fullmatch(text, *lines[number + 1]):
-                    yield from self.in_row(text, row, columns)
+                if not any(columns) and number + 1 < len(lines) and RULER.fullmatch(text, *lines[number + 1]):
                     break
                 if delimiter != "|" and abs(len(row) - len(headers)) > 1:
                     break

@@ -36,6 +36,7 @@ def streamed(guard, text, size=3):
             "|a|b|\n|-|-|\n|c|d|\n|CVV|Plan|\n|-|-|\n|482|x|",
             "|a|b|\n|-|-|\n|c|d|\n|CVV|Plan|\n|-|-|\n|[CARD_DETAIL]|x|",
         ),
+        ("|Surname|A|\n|-|-|\n|Varga|1|\n|-|-|\n|Feld|2|", "|Surname|A|\n|-|-|\n|[NAME]|1|\n|-|-|\n|[NAME]|2|"),
         ("DOB,Note\n1984-03-12,\n1984-03-12,a\n", "DOB,Note\n[BIRTH_DATE],\n[BIRTH_DATE],a\n"),
         (f"at 51.50735, -0.12776, {CARD} is it", "at [COORDINATES], [CARD] is it"),
         (json.dumps('{"user":{"name":"Ines Varga"}}'), json.dumps('{"user":{"name":"[NAME]"}}')),
@@ -101,7 +102,10 @@ def test_an_event_like_those_before_it_is_still_read_whole(guard):
 
 @pytest.mark.parametrize("cut", ["-----BEGIN RSA PRIVATE KEY-----\nMIIEowI", "<user><firstName>Anselm"])
 def test_a_stream_that_is_cut_off_keeps_the_start_of_a_value(guard, cut):
-    assert chat(guard, ["Look here.\n", "Yes\n\n", cut], is_finished=False)[0].strip() in ("Look here.", "Look here.\nYes")
+    assert chat(guard, ["Look here.\n", "Yes\n\n", cut], is_finished=False)[0].strip() in (
+        "Look here.",
+        "Look here.\nYes",
+    )
 
 
 @pytest.mark.parametrize("between", [1, 6000])

@@ -85,7 +85,7 @@ class Judge:
 
     def word_table(self) -> WordTable:
         """Of the names that count in prose."""
-        table = WordTable(self._vocabulary.endings)
+        table = WordTable(self._vocabulary.endings, self._terms["small-words"].split("|"))
         for letters, name in self._vocabulary.names.items():
             if any(self._counts_in_prose(meaning) for meaning in name.meanings):
                 table.add_name(letters, name.last_words)

@@ -23,6 +23,7 @@ from leakguard.core.vocabulary import Meaning
 from leakguard.core.words import Positions, Signs
 from leakguard.errors import Withheld
 from leakguard.hooks import Detector, Registry
+from leakguard.letters import CharSet
 from leakguard.parts.lookup import detector_for, validator_for
 from leakguard.policy import Policy, Rule
 
@@ -30,6 +31,9 @@ from leakguard.policy import Policy, Rule
 ESCAPE_TAG: Final = 0
 FIRST_PATTERN_TAG: Final = 2
 _FEW_CLUES: Final = 64
+_STRUCTURE: Final = CharSet("{\\\n")
+_SHORT: Final = 32
+"""A record's values are read for that in one go, sooner than searched three times."""
 _SMALL_NUMBER_DIGITS: Final = 3
 
 
@@ -100,10 +104,11 @@ class Matcher:
 
     def find(self, text: str, splits_json: bool, decodings: int = 0) -> Found | None:
         """None if the text holds nothing."""
-        if splits_json and jsontext.reads_unlike_prose(text):
+        may_have_structure = len(text) > _SHORT or any(_STRUCTURE.has(ord(text[n])) for n in range(i64(len(text))))
+        if splits_json and may_have_structure and jsontext.reads_unlike_prose(text):
             return _json()
         signs = self._read(text)
-        if signs.are_none() and not (signs.has_odd_characters or self._reads_everything or "\n" in text):
+        if signs.are_none() and not (signs.has_odd_characters or self._reads_everything or may_have_structure):
             return None
         fold = folded(text) if signs.has_odd_characters else None
         if fold is None:
@@ -152,7 +157,7 @@ class Matcher:
             if int(end) > taken:
                 self.labels.add_spans(text, i64(end), spans)
                 # The names within a long value would each take the rest of it again.
-                if spans and spans[-1].start >= int(end) > taken and len(spans[-1].value) > TELLING_START:
+                if spans and len(spans[-1].value) > TELLING_START:
                     taken = spans[-1].end - TELLING_START
             turns.did_one()
 

@@ -54,6 +54,7 @@ class Table:
         self.heading = heading
         """Its lines above the rows."""
         self.last_row = ""
+        """Of a table with no private column, where it may be the header of another."""
         self.start = 0
         """Within a stream."""
         self.delimiter, self.columns = delimiter, columns
@@ -90,12 +91,11 @@ class TableReader:
                 self._take_ruler(table, text[start : end + 1])
                 return
             if table.has_rows and self._read_row(table, text, start, end, spans):
-                table.last_row = text[start:end] if table.delimiter == _PIPE else ""
+                table.last_row = "" if table.private_columns else text[start:end]
                 return
         self.table = self._table_under(text, start, end)
 
     def _take_ruler(self, table: Table, ruler: str) -> None:
-        """Under a row, it begins another table."""
         ruled = self._table_under(table.last_row, 0, len(table.last_row)) if table.last_row else table
         if ruled is not None:
             ruled.heading += ruler
@@ -126,20 +126,20 @@ class TableReader:
         cells = _cells(text, start, end, table.delimiter)
         if len(cells) < 2 or (table.delimiter != _PIPE and abs(len(cells) - len(table.columns)) > 1):
             return False
-        for column in range(min(len(cells), len(table.columns)) if spans is not None else 0):
-            first, last = cells[column]
-            for meaning in table.columns[column]:
-                if spans is not None and self._fits(meaning, cell := text[first:last]):
-                    spans.append(Span(first, last, meaning.rule, cell, hits.LABEL))
+        if spans is not None:
+            for (first, last), meanings in zip(cells, table.columns, strict=False):
+                for meaning in meanings:
+                    if self._fits(meaning, cell := text[first:last]):
+                        spans.append(Span(first, last, meaning.rule, cell, hits.LABEL))
         return True
 
     def _fits(self, meaning: Meaning, cell: str) -> bool:
         if self._judge.marks.is_blank(cell):
             return False
         forms = self._judge.forms(meaning.rule)
-        return forms.value.end_of_match(cell, 0) >= 0 or (
-            not meaning.is_hint and forms.entry.end_of_match(cell, 0) >= 0
-        )
+        if forms.value.end_of_match(cell, 0) >= 0:
+            return True
+        return not meaning.is_hint and forms.entry.end_of_match(cell, 0) >= 0
 
 
 def _may_be_header(text: str, start: int, end: int, has_pipes: bool) -> bool:
@@ -147,8 +147,16 @@ def _may_be_header(text: str, start: int, end: int, has_pipes: bool) -> bool:
     if start == end or end + 1 == len(text) or ord(text[end + 1]) == ord("\n"):
         return False
     if has_pipes and text.find("|", start, end) >= 0:
-        return _IN_RULER.has(ord(text[end + 1])) or _begins_like_header(text, start, end)
+        return _begins_like_header(text, start, end) or _begins_like_ruler(text, end + 1)
     return _begins_like_header(text, start, end)
+
+
+def _begins_like_ruler(text: str, start: i64) -> bool:
+    while start < len(text) and _IN_RULER.has(code := ord(text[start])):
+        if code == ord("-"):
+            return True
+        start += 1
+    return False
 
 
 def _delimiter_of(text: str, start: int, end: int) -> int:
@@ -192,9 +200,7 @@ def _is_in_header(code: int) -> bool:
 
 
 def _is_ruler(text: str, start: i64, end: i64) -> bool:
-    if not all(_IN_RULER.has(ord(text[index])) for index in range(start, end)):
-        return False
-    return text.find("-", start, end) >= 0 and text.find("|", start, end) >= 0
+    return all(_IN_RULER.has(ord(text[index])) for index in range(start, end)) and text.find("-", start, end) >= 0
 
 
 def _cells(text: str, start: i64, end: i64, delimiter: i64) -> list[Extent]:

@@ -11,7 +11,7 @@ from leakguard.core.automaton import ROW_BITS, Run
 from leakguard.core.folding import is_odd
 from leakguard.core.sieve import Sieve
 from leakguard.core.symbols import symbol_of
-from leakguard.letters import ALPHANUMERIC, ASCII_END, DIGIT, traits_at, traits_of
+from leakguard.letters import ALPHANUMERIC, ASCII_END, traits_at, traits_of
 
 LONG_RUN: Final = 14
 """So many characters of base64's alphabet in a row may spell something."""
@@ -25,7 +25,8 @@ _FACTOR_SHIFT: Final = 32
 _FACTOR: Final = 40503
 _BETWEEN_WORDS: Final = -1 << 60
 _OTHER_LETTER: Final = 0x5A5A5
-_MOST_DIGITS: Final = 8
+_WIDEST_JOIN: Final = 3
+_LONGEST_SMALL_WORD: Final = 4
 
 
 def _entry_of(char: str) -> int:
@@ -80,30 +81,40 @@ class Signs:
 class WordTable:
     """The words that are worth a closer look, by their hash."""
 
-    def __init__(self, endings: Sieve) -> None:
-        self._endings = endings
+    def __init__(self, endings: Sieve, small_words: list[str]) -> None:
+        """A name that ends in one of the `small_words` is looked for by the word before."""
+        self._endings, self._small_words = endings, small_words
         self.slots = vec[u8](bytes((_HASH_BITS >> 3) + 2))
         """A bit for each hash, from the second byte on."""
 
     def note_names(self, text: str, end: i64, signs: Signs) -> None:
-        """For a word that is in the table. `in` is, since it ends `wohnt in`, but most often it ends no name."""
-        following = traits_at(text, end)
-        if not following & ALPHANUMERIC and traits_at(text, end - 1) & ALPHANUMERIC:
+        """After a word that is in the table. A name may end there, or a little later: `cvv2`, `lives in`."""
+        if traits_at(text, end - 1) & ALPHANUMERIC and not traits_at(text, end) & ALPHANUMERIC:
             self._note(text, end, signs)
-        # As in `cvv2` and `address 1`.
-        start = last = end if following & ALPHANUMERIC else end + 1
-        while traits_at(text, last) & DIGIT and last - start < _MOST_DIGITS:
+        start = end
+        while start - end < _WIDEST_JOIN and not traits_at(text, start) & ALPHANUMERIC:
+            start += 1
+        last = start
+        while last - start <= _LONGEST_SMALL_WORD and traits_at(text, last) & ALPHANUMERIC:
             last += 1
-        if last > start and not traits_at(text, last) & ALPHANUMERIC:
+        if start < last <= start + _LONGEST_SMALL_WORD:
             self._note(text, last, signs)
 
     def _note(self, text: str, end: i64, signs: Signs) -> None:
-        if self._endings.may_end_at(text, end):
+        is_new = len(signs.word_ends) == 0 or i64(signs.word_ends[-1]) < end
+        if is_new and self._endings.may_end_at(text, end):
             signs.word_ends = append(signs.word_ends, i32(end))
 
     def add_name(self, name: str, last_words: list[str]) -> None:
         """In all the ways in which its last letters can be written."""
         letters = _last_letters(name)
+        for word in last_words:
+            if word in self._small_words and word != name:
+                longer = [other.removesuffix(word) for other in last_words if len(other) > len(word)]
+                self._add_endings(_last_letters(name.removesuffix(word)), longer)
+        self._add_endings(letters, [word for word in last_words if word == name or word not in self._small_words])
+
+    def _add_endings(self, letters: str, last_words: list[str]) -> None:
         for word in last_words:
             self._add(0, _last_letters(word) or letters)
         for index in range(len(letters)):

@@ -16,3 +16,6 @@ terms:
     |provided|assigned|listed|tied|issued|given|de|del|do|da|di|du|des|der|von|van|für|para|pour|per|voor
   clause-ends: is|was|are|as|to|be|es|ist|lautet|est|é|è|jest
   conjunctions: and|or|but|if
+
+  # Too common to be worth a closer look, though they end names such as "lives in". At most four letters each.
+  small-words: in|at|of|to|by|for|with|you|me|us|her|him
