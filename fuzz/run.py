@@ -49,7 +49,8 @@ WORDS = {
     ],
     "text": [
         "password", "Phone", "name", "email", "first ", "pin", "tel", " is ", " for ", " no.", ": ", "**", " (home)",
-        "hunter2", "Ines Varga", "467 3395", SECRET, "|", "\n", "|-|-|\n", "</", ' a="b"', "é", "%40", "YW5uQGZlbi5vcmc",
+        "hunter2", "Ines Varga", "467 3395", SECRET, "|", "\n", "|-|-|\n", "</", ' a="b"', "é", "%40",
+        "YW5uQGZlbi5vcmc",
     ],
     "pattern": [
         "(?:", "(?=", "(?!", "(?<=", "(?<!", "(?i)", "(?x)", "(?P<value>", ")", ")", "[^", "]", "{2}", "{1,3}", "\\b",

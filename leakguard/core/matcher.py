@@ -23,7 +23,6 @@ from leakguard.core.vocabulary import Meaning
 from leakguard.core.words import Positions, Signs
 from leakguard.errors import Withheld
 from leakguard.hooks import Detector, Registry
-from leakguard.letters import CharSet
 from leakguard.parts.lookup import detector_for, validator_for
 from leakguard.policy import Policy, Rule
 
@@ -31,9 +30,6 @@ from leakguard.policy import Policy, Rule
 ESCAPE_TAG: Final = 0
 FIRST_PATTERN_TAG: Final = 2
 _FEW_CLUES: Final = 64
-_STRUCTURE: Final = CharSet("{\\\n")
-_SHORT: Final = 32
-"""A record's values are read for that in one go, sooner than searched three times."""
 _SMALL_NUMBER_DIGITS: Final = 3
 
 
@@ -104,11 +100,10 @@ class Matcher:
 
     def find(self, text: str, splits_json: bool, decodings: int = 0) -> Found | None:
         """None if the text holds nothing."""
-        may_have_structure = len(text) > _SHORT or any(_STRUCTURE.has(ord(text[n])) for n in range(i64(len(text))))
-        if splits_json and may_have_structure and jsontext.reads_unlike_prose(text):
+        if splits_json and jsontext.reads_unlike_prose(text):
             return _json()
         signs = self._read(text)
-        if signs.are_none() and not (signs.has_odd_characters or self._reads_everything or may_have_structure):
+        if signs.are_none() and not (signs.has_odd_characters or self._reads_everything or "\n" in text):
             return None
         fold = folded(text) if signs.has_odd_characters else None
         if fold is None:

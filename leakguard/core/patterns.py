@@ -183,7 +183,9 @@ class Pattern(Expression):
     def _judge(self, text: str, match: "regex.Match[str]", found: list[Extent]) -> int:
         """Keep the match if it holds, and say where to go on. A refused match may overlap a real one."""
         match_start, match_end = match.span()
-        start, end = match.span("value") if self.is_narrowed and match["value"] is not None else match.span()
+        start, end = (
+            match.span("value") if self.is_narrowed and match.groupdict().get("value") is not None else match.span()
+        )
         if start == end or not self._has_context(text, start, end):
             return match_start + 1
         if self._validator is not None and not self._validator(text[start:end]):

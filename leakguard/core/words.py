@@ -17,7 +17,8 @@ LONG_RUN: Final = 14
 """So many characters of base64's alphabet in a row may spell something."""
 
 # A word's hash is `hash * factor + share`, letter by letter. A capital, or a letter beyond ASCII, has the factor 0 and
-# so begins it anew: what is looked up of `spouseSsn` is `Ssn`. Digits part words. One number holds all that the loop needs of a character.
+# so begins it anew: what is looked up of `spouseSsn` is `Ssn`. Digits part words.
+# One number holds all that the loop needs of a character.
 _HASH_BITS: Final = (1 << 20) - 1
 _RUN_SHIFT: Final = 20
 _SYMBOL_SHIFT: Final = 24
