@@ -14,6 +14,8 @@ BUILD = runpy.run_path(str(ROOT / "leakguard" / "build.py"))
 STAMP = Path("leakguard", BUILD["STAMP"])
 # mypyc's checks make even a one-line function too long for GCC to inline by default.
 INLINE_MORE = ["--param=inline-unit-growth=200", "--param=max-inline-insns-auto=80", "-fno-plt"]
+# Told that adding a traceback is rare, the compiler moves all error paths out of the loops, which halves their time.
+ERRORS_ARE_RARE = "#include <CPy.h>\n__attribute__((cold)) __typeof__(CPy_AddTraceback) CPy_AddTraceback;\n"
 LIBRARY = "leakguard.native"
 
 
@@ -45,6 +47,10 @@ def run_mypyc():
     options = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent", "--no-site-packages"]
     paths = [f"leakguard/{source}" for source in BUILD["sources"]()]
     extensions = mypycify(options + paths, group_name=LIBRARY, opt_level="3", debug_level="0")
+    if sys.platform != "win32":
+        Path("hints.h").write_text(ERRORS_ARE_RARE, "ascii")
+        core = next(extension for extension in extensions if extension.name.startswith(LIBRARY))
+        core.extra_compile_args = [*core.extra_compile_args, "-include", "hints.h"]
     for extension in extensions:
         # A newer compiler's warning must not cost the build.
         flags = [flag for flag in extension.extra_compile_args if flag != "-Werror"]

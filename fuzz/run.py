@@ -17,8 +17,8 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 with atheris.instrument_imports(include=["leakguard"]):
     from leakguard import Guard, PolicyError, Withheld
     from leakguard.core.automaton import Automaton
+    from leakguard.core.expressions import Form
     from leakguard.core.jsontext import region_at
-    from leakguard.core.patterns import Form
     from leakguard.core.scanner import Scanner
     from leakguard.core.vocabulary import Vocabulary
     from leakguard.errors import LeakguardError

@@ -4,11 +4,11 @@ from typing import Any
 
 from leakguard.context import NO_CONTEXT, Context
 from leakguard.core.allow import Allowance, Exemption, exemption_for
-from leakguard.core.copies import Needle
 from leakguard.core.document import hits_in
 from leakguard.core.doubts import Follower
 from leakguard.core.hits import Hit
 from leakguard.core.known import Known
+from leakguard.core.needles import Needle
 from leakguard.core.objects import plain
 from leakguard.core.splices import REMOVE
 from leakguard.core.vocabulary import Vocabulary

@@ -69,7 +69,7 @@ def _note_traits(code: i64) -> i64:
 
 def traits_at(text: str, index: i64) -> i64:
     """0 beyond either end of the text."""
-    if 0 <= index < len(text):
+    if 0 <= index < i64(len(text)):
         return traits_of(ord(text[index]))
     return 0
 

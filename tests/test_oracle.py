@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from leakguard import Guard
 from leakguard.core.automaton import Automaton
+from leakguard.core.expressions import Form
 from leakguard.core.jsontext import region_at
-from leakguard.core.patterns import Form
 from leakguard.core.scanner import Scanner
 from leakguard.core.vocabulary import Vocabulary
 from leakguard.policy import load_policy
@@ -134,7 +134,7 @@ def check(request, guard):
     def check(text):
         found, spans = found_by(scanner, text)
         # The oracle decodes nothing.
-        assert spans >= slow.spans(text) if found and found.readings else spans == slow.spans(text)
+        assert spans >= slow.spans(text) if found and found.is_respelt else spans == slow.spans(text)
 
     return check
 

@@ -9,36 +9,37 @@ from collections.abc import Iterable
 from typing import Final
 
 from librt.strings import StringWriter
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i16, i64, mypyc_attr
 
+from leakguard.core import symbols
 from leakguard.core.graph import Graph, Step, Use
 from leakguard.core.regex_tree import Choice
 from leakguard.core.symbols import symbol_of
 
-ROW_BITS: Final = 7
-"""A state's row has room for every symbol."""
 _DEAD: Final = 1
-"""The first row is left empty, so that 0 can mean a move that is not known yet."""
+"""State 0 is not used, so that 0 can mean a move that is not known yet."""
 _MOST_STATES: Final = 1 << 14
 _MOST_STEPS: Final = 1 << 19
+COLUMN: Final = _MOST_STATES + 32
+"""The moves on one symbol lie together, the early and common states first. A power of two would crowd the cache."""
 
 
 class Start:
     """The steps from which a run sets out."""
 
-    def __init__(self, steps: list[Step], number: int) -> None:
+    def __init__(self, steps: list[Step], number: i64) -> None:
         self.steps, self.number = steps, number
 
 
 class Table:
-    """`moves` has a row for each state. A move is the next state, made negative if a pattern has just matched."""
+    """`moves` has a column for each symbol. A move is the next state, made negative if a pattern has just matched."""
 
     def __init__(self) -> None:
-        self.moves = vec[i16]([0] * (256 << ROW_BITS))
+        self.moves = vec[i16]([0] * (symbols.COUNT * COLUMN))
         self.steps: list[list[Step]] = [[], []]
         self.tags: list[list[int]] = [[], []]
-        self.starts: list[int] = []
+        self.starts = vec[i16]()
         """By their numbers; 0 for one that has no state here yet."""
         self.unions: dict[int, int] = {}
         """By a start and a state: the state that has the steps of both."""
@@ -61,12 +62,6 @@ class Table:
 
     def _add(self, steps: list[Step]) -> int:
         state = len(self.steps)
-        if state << ROW_BITS >= len(self.moves):
-            old = self.moves
-            grown = vec[i16]([0] * (4 * len(old)))
-            for index in range(i64(len(old))):
-                grown[index] = old[index]
-            self.moves = grown
         self.steps.append(steps)
         self.tags.append([step.tag for step in steps if step.tag >= 0])
         self._size += len(steps)
@@ -85,7 +80,7 @@ class Run:
         return self.take(symbol_of(code))
 
     def take(self, symbol: i64) -> bool:
-        move = i64(self.table.moves[(self.state << ROW_BITS) + symbol])
+        move = i64(self.table.moves[symbol * COLUMN + self.state])
         if move == 0:
             move = self.automaton.work_out(self, symbol)
         self.state = -move if move < 0 else move
@@ -132,13 +127,17 @@ class Automaton:
 
     def run(self, start: Start) -> Run:
         table = self._table
-        state = table.starts[start.number] if start.number < len(table.starts) else 0
-        if not state:
-            with self._lock:
-                table = self._table_with_room()
-                table.starts += [0] * (self._starts - len(table.starts))
-                state = table.starts[start.number] = table.state_of(start.steps)
-        return Run(self, table, state)
+        state = i64(table.starts[start.number]) if start.number < len(table.starts) else i64(0)
+        return Run(self, table, state) if state else self._first_run(start)
+
+    def _first_run(self, start: Start) -> Run:
+        with self._lock:
+            table = self._table_with_room()
+            while len(table.starts) <= start.number:
+                table.starts = append(table.starts, 0)
+            state = table.state_of(start.steps)
+            table.starts[start.number] = i16(state)
+            return Run(self, table, state)
 
     def work_out(self, run: Run, symbol: i64) -> i64:
         """The move that the run's table lacks. It is a state of the table that the run is left with."""
@@ -147,13 +146,13 @@ class Automaton:
             state = table.state_of(self._graph.after(run.steps(), symbol))
             move = -state if table.tags[state] else state
             if table is run.table:
-                table.moves[(run.state << ROW_BITS) + symbol] = move
+                table.moves[symbol * COLUMN + run.state] = i16(move)
             run.table = table
             return move
 
     def begin_also(self, run: Run, start: Start) -> None:
         """Let another match begin, beside those that the run is following."""
-        pair = start.number * _MOST_STATES * 2 + run.state
+        pair = int(start.number * COLUMN + run.state)
         state = run.table.unions.get(pair)
         if state is None:
             with self._lock:

@@ -6,12 +6,11 @@ from leakguard.core.allow import Exemption
 from leakguard.core.hits import Hit, Span
 from leakguard.core.jsontext import Region
 from leakguard.core.known import Known
-from leakguard.core.matcher import Found, move_back
+from leakguard.core.matcher import Found
 from leakguard.core.neighbours import may_uncover
 from leakguard.core.objects import key_text
 from leakguard.core.places import Box, Host, Key, Place
 from leakguard.core.scanner import Scanner
-from leakguard.core.views import View
 from leakguard.core.walk import Text, Walk
 from leakguard.errors import Withheld
 from leakguard.findings import Kind
@@ -193,8 +192,8 @@ class Document:
                 turns.did_one()
                 is_named = span.via == hits.LABEL or span.via == hits.HINT
                 if is_named and not (self._exemption is not None and self._exemption.ground(_hit(span, text))):
-                    known.learn_secret(span.value, span.rule)
-        if known.own.by_letters:
+                    known.learn_secret(span.value_in(text.text), span.rule)
+        if known.own.count:
             self.known = known
 
     def _find_copies(self, known: Known) -> None:
@@ -203,9 +202,8 @@ class Document:
         for text in self.walk.texts:
             found = self._found.get(text) if self._found else None
             known.add_copies(text.text, hits.NO_SPANS if found is None else found.spans, copies)
-            if found is not None:
-                for views in found.readings:
-                    copies += _copies_in(views, known)
+            if found is not None and found.is_respelt:
+                copies += self._scanner.matcher.respelt_copies(text.text, known)
             if copies:
                 found = self._found.setdefault(text, Found())
                 found.spans += self._scanner.marks.outside(copies, text.text)
@@ -256,19 +254,13 @@ class Document:
         """Tokens that spell what the answer says go with it. Any that spell something else are a finding."""
         seen = {str(hit.value) for hit in self.hits + self.exempt}
         for span in spans:
-            if span.rule.kind is Kind.SECRET and not any(span.value in other for other in seen):
-                self.hits.append(Hit(span.rule, span.value, span.via, text.box, text.key))
+            value = span.value_in(text.text)
+            if span.rule.kind is Kind.SECRET and not any(value in other for other in seen):
+                self.hits.append(Hit(span.rule, value, span.via, text.box, text.key))
                 return
 
 
-def _copies_in(views: list[View], known: Known) -> list[Span]:
-    copies = known.find(views[-1].text)
-    for view in views[::-1]:
-        move_back(copies, view)
-    return copies
-
-
 def _hit(span: Span, text: Text) -> Hit:
-    hit = Hit(span.rule, span.value, span.via, text.box, text.key)
+    hit = Hit(span.rule, span.value_in(text.text), span.via, text.box, text.key)
     hit.start, hit.end, hit.in_key = span.start, span.end, text.sort == walk.KEY
     return hit

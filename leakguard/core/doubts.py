@@ -7,10 +7,10 @@ from mypy_extensions import i64
 from leakguard.core import matcher, shortcuts, spelling, symbols
 from leakguard.core.automaton import Run, Start
 from leakguard.core.cursor import Cursor
+from leakguard.core.expressions import Form
 from leakguard.core.graph import Use
 from leakguard.core.known import Known
 from leakguard.core.matcher import Matcher
-from leakguard.core.patterns import Form
 from leakguard.core.regex_tree import Unsupported, parse
 from leakguard.core.tables import WIDEST_HEADER, TableReader
 from leakguard.core.vocabulary import Meaning
@@ -30,9 +30,10 @@ class Follower:
         firsts = [rules.automaton.add(parse(spelling.ESCAPE_CUE), matcher.ESCAPE_TAG, Use.STREAM)]
         self.holds_all = False
         """Whether a pattern is too unusual to follow, so that nothing is sure before the end."""
-        for one in rules.patterns:
+        for index, pattern in enumerate(rules.patterns):
             try:
-                firsts.append(rules.automaton.add(shortcuts.for_streams(one.pattern.tree()), one.tag, Use.STREAM))
+                tree = shortcuts.for_streams(pattern.tree())
+                firsts.append(rules.automaton.add(tree, matcher.tag_of(index), Use.STREAM))
             except Unsupported:
                 self.holds_all = True
         self.start: Start = rules.automaton.anywhere(firsts)
@@ -154,7 +155,7 @@ class Doubts:
         for tag in thread.run.tags():
             if tag == matcher.ESCAPE_TAG:
                 self._line_held_from = min(self._line_held_from, held_from)
-            elif tag >= matcher.FIRST_PATTERN_TAG and (reach := self._matcher.pattern_of(tag).pattern.context_reach):
+            elif tag >= matcher.FIRST_PATTERN_TAG and (reach := self._matcher.pattern_of(tag).context_reach):
                 self._waits.append(_Wait(thread.start, end + reach))
 
     def _note_names(self, word: str, start: int) -> None:

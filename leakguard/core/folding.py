@@ -8,6 +8,8 @@ import regex
 from librt.vecs import vec
 from mypy_extensions import i64, u8
 
+from leakguard.core import turns
+from leakguard.core.symbols import UNKNOWN, in_ascii
 from leakguard.core.views import View
 from leakguard.letters import ASCII_END, LETTER, traits_at
 
@@ -21,7 +23,8 @@ _IS_ODD: Final = 2
 _NOTED: Final = vec[u8](bytes(0x110000))
 
 
-def is_odd(code: i64) -> bool:
+def _is_odd(code: i64) -> bool:
+    turns.did(1)
     if code < ASCII_END:
         return False
     if not _NOTED[code]:
@@ -31,10 +34,13 @@ def is_odd(code: i64) -> bool:
 
 def folded(text: str) -> View | None:
     """None if the text has nothing odd."""
+    if text.isascii():
+        return None
     view: View | None = None
     done: i64 = 0
-    for index in range(i64(len(text))):
-        if (code := i64(ord(text[index]))) >= ASCII_END and index >= done and is_odd(code):
+    plain = in_ascii(text)
+    for index in range(i64(len(plain))):
+        if plain[index] == UNKNOWN and index >= done and _is_odd(code := i64(ord(text[index]))):
             view = view or View(text, 0)
             if _is_accent(code) and index > done and traits_at(text, index - 1) & LETTER:
                 done = _after_accents(text, index)

@@ -22,10 +22,20 @@ WHOLE: Final = -1
 
 @mypyc_attr(acyclic=True)
 class Span:
-    """A match in a text. `value` is in its plain spelling."""
+    """A match in a text."""
 
-    def __init__(self, start: int, end: int, rule: Rule, value: str, via: Via) -> None:
-        self.start, self.end, self.rule, self.value, self.via = start, end, rule, value, via
+    def __init__(self, start: int, end: int, rule: Rule, via: Via) -> None:
+        self.start, self.end, self.rule, self.via = start, end, rule, via
+        self.spelling: str | None = None
+        """Its value, if that is not what the text has there."""
+
+    def value_in(self, text: str) -> str:
+        return text[self.start : self.end] if self.spelling is None else self.spelling
+
+    def __lt__(self, other: "Span") -> bool:
+        """Sorting by this takes no memory for keys, and lets other threads run."""
+        turns.did(1)
+        return self.start < other.start
 
 
 NO_SPANS: Final[list[Span]] = []
@@ -33,8 +43,10 @@ NO_SPANS: Final[list[Span]] = []
 
 def in_order(spans: list[Span]) -> list[Span]:
     """By their starts. Of two that one rule has in one place, the one with more evidence stays."""
+    if len(spans) < 2:
+        return spans
     if any(spans[index].start < spans[index - 1].start for index in range(1, len(spans))):
-        spans.sort(key=_start)
+        spans.sort()
     kept: list[Span] = []
     for span in spans:
         last = kept[-1] if kept else None
@@ -47,10 +59,6 @@ def in_order(spans: list[Span]) -> list[Span]:
             kept.append(span)
         turns.did_one()
     return kept
-
-
-def _start(span: Span) -> int:
-    return span.start
 
 
 @mypyc_attr(acyclic=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from mypy_extensions import i64, mypyc_attr
 
 from leakguard.core.automaton import Automaton
+from leakguard.core.expressions import Form
 from leakguard.core.marks import Marks
-from leakguard.core.patterns import Form
 from leakguard.core.vocabulary import Meaning, Phrase, Tier, Vocabulary, endings_of
 from leakguard.core.words import WordTable
 from leakguard.policy import Policy, Rule
@@ -69,9 +69,9 @@ class Judge:
             return []
         return [meaning for meaning in self._vocabulary.of_key(key) if meaning.rule in self._active]
 
-    def may_be_key(self, text: str, start: i64, end: i64) -> bool:
+    def may_be_key(self, symbols: bytes, start: i64, end: i64) -> bool:
         """A quick test, which passes wherever `of_key` finds a meaning in that stretch."""
-        return start < end and self._vocabulary.may_end_key(text, end)
+        return start < end and self._vocabulary.may_end_key(symbols, end)
 
     def of_words_before(self, text: str, end: i64) -> list[Meaning] | None:
         """For a name in prose; None if none ends here."""
@@ -85,11 +85,12 @@ class Judge:
 
     def word_table(self) -> WordTable:
         """Of the names that count in prose."""
-        table = WordTable(self._vocabulary.endings, self._terms["small-words"].split("|"))
-        for letters, name in self._vocabulary.names.items():
-            if any(self._counts_in_prose(meaning) for meaning in name.meanings):
-                table.add_name(letters, name.last_words)
-        return table
+        names = {
+            letters: name.last_words
+            for letters, name in self._vocabulary.names.items()
+            if any(self._counts_in_prose(meaning) for meaning in name.meanings)
+        }
+        return WordTable(names, self._terms["small-words"].split("|"))
 
     def _counts_in_prose(self, meaning: Meaning) -> bool:
         return meaning.rule in self._active and meaning.tier is not Tier.UNLESS and holds(meaning, self._in_prose)

@@ -1,13 +1,16 @@
 """Values known to be private, and which of their forms are worth looking for again."""
 
 import re
+from collections.abc import Iterator
 from typing import Final
 
 from mypy_extensions import i64
 
-from leakguard.core.copies import Needle, Needles
+from leakguard.core import symbols, turns
+from leakguard.core.copies import Needles
 from leakguard.core.hits import NO_SPANS, Span
 from leakguard.core.marks import is_masked
+from leakguard.core.needles import Needle
 from leakguard.core.objects import leaves
 from leakguard.findings import Kind
 from leakguard.letters import LETTER, UPPER, CharSet, squash, traits_at, traits_of
@@ -30,14 +33,15 @@ class Known:
         self.own = Needles()
 
     def is_empty(self) -> bool:
-        return not self.own.by_letters and (self.base is None or self.base.is_empty())
+        return not self.own.count and (self.base is None or self.base.is_empty())
 
-    def needles(self) -> list[Needle]:
-        own = list(self.own.by_letters.values())
-        return own if self.base is None else self.base.needles() + own
+    def needles(self) -> Iterator[Needle]:
+        if self.base is not None:
+            yield from self.base.needles()
+        yield from self.own.all()
 
     def has(self, letters: str) -> bool:
-        return letters in self.own.by_letters or (self.base is not None and self.base.has(letters))
+        return self.own.get(letters) is not None or (self.base is not None and self.base.has(letters))
 
     def add(self, needle: Needle) -> None:
         if not self.has(needle.letters):
@@ -49,9 +53,12 @@ class Known:
         return spans
 
     def add_copies(self, text: str, found: list[Span], spans: list[Span]) -> None:
+        self._add_copies(text, symbols.of(text), found, spans)
+
+    def _add_copies(self, text: str, its_symbols: bytes, found: list[Span], spans: list[Span]) -> None:
         if self.base is not None:
-            self.base.add_copies(text, found, spans)
-        self.own.add_copies(text, found, spans)
+            self.base._add_copies(text, its_symbols, found, spans)
+        self.own.add_copies(text, its_symbols, found, spans)
 
     def open_from(self, text: str, start: int) -> int:
         """Where a value may have begun that the text has not finished; the text's length if nowhere."""
@@ -73,6 +80,7 @@ class Known:
     def learn_fragments_of(self, known: "Known", rule: Rule) -> None:
         """The pieces of values that people quote: a number's last four digits, a mailbox's name."""
         for needle in known.needles():
+            turns.did_one()
             value = needle.value
             if digits := _LAST_DIGITS.search(value):
                 self.add(Needle(digits[1], rule, digits[1], False))

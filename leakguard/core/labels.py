@@ -7,10 +7,10 @@ from mypy_extensions import i64
 
 from leakguard.core import hits, links, separators
 from leakguard.core.cursor import NOWHERE, Cursor
+from leakguard.core.expressions import Form
 from leakguard.core.hits import Span
 from leakguard.core.judge import Judge
 from leakguard.core.links import Links, Sequel, Start
-from leakguard.core.patterns import Form
 from leakguard.core.vocabulary import Meaning
 from leakguard.letters import CharSet
 
@@ -23,13 +23,13 @@ class Labels:
         self._judge, self._links = judge, links
 
     def add_spans(self, text: str, name_end: i64, spans: list[Span]) -> None:
-        meanings = self._judge.of_words_before(text, name_end)
+        meanings = self._judge.of_words_before(text, name_end) if name_end < len(text) else None
         if meanings is None:
             return
         sequel = self.read_sequel(Cursor(text), name_end, meanings)
         for meaning in meanings:
             span = self._value(text, sequel, meaning)
-            if span is not None and not self._judge.marks.is_blank(span.value):
+            if span is not None and not self._judge.marks.is_blank(text[span.start : span.end]):
                 spans.append(span)
 
     def read_sequel(self, cursor: Cursor, name_end: i64, meanings: list[Meaning]) -> Sequel:
@@ -66,7 +66,7 @@ class Labels:
     def _value(self, text: str, sequel: Sequel, meaning: Meaning) -> Span | None:
         if sequel.enclosed is not None and not meaning.is_hint:
             first, last = sequel.enclosed
-            return Span(first, last, meaning.rule, text[first:last], hits.LABEL)
+            return Span(first, last, meaning.rule, hits.LABEL)
         for start in sequel.starts:
             span = self._match(text, start, meaning, True) or self._match(text, start, meaning, False)
             if span is not None:
@@ -77,11 +77,11 @@ class Labels:
         form = self.form_at(start, meaning, is_loose)
         if form is None or (end := form.end_of_match(text, start.position)) <= start.position:
             return None
-        value = text[start.position : end]
         # `Full name, Address` and `Name (Print)` only mention the name. A policy's own rule says what it means.
-        if start.is_mention and meaning.is_secret and meaning.is_built_in and _is_plain_words(value):
+        is_weak = start.is_mention and meaning.is_secret and meaning.is_built_in
+        if is_weak and _is_plain_words(text[start.position : end]):
             return None
-        return Span(start.position, end, meaning.rule, value, hits.HINT if meaning.is_hint else hits.LABEL)
+        return Span(start.position, end, meaning.rule, hits.HINT if meaning.is_hint else hits.LABEL)
 
 
 def _is_plain_words(value: str) -> bool:

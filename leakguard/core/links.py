@@ -6,8 +6,8 @@ from typing import Final
 from mypy_extensions import i64, mypyc_attr
 
 from leakguard.core.cursor import NOWHERE, Cursor, Phrases
-from leakguard.core.patterns import Extent
 from leakguard.core.separators import BLANKS, EMPHASIS, SPACES
+from leakguard.core.splices import Extent
 from leakguard.letters import LETTER, LOWER, UPPER, CharSet, traits_of
 
 Link = int

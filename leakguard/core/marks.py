@@ -8,10 +8,10 @@ from bisect import bisect_right
 from typing import Final
 
 from leakguard.core.automaton import Automaton
+from leakguard.core.expressions import Form
 from leakguard.core.hits import Span
 from leakguard.core.objects import leaves
-from leakguard.core.patterns import Extent, Form
-from leakguard.core.splices import Splice, spliced
+from leakguard.core.splices import Extent, Splice, spliced
 from leakguard.letters import ALPHANUMERIC, traits_at
 from leakguard.policy import Policy
 from leakguard.policy.rules import embeddable

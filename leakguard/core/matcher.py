@@ -1,43 +1,49 @@
 """Finds the spans of one text: one pass over its words, then a closer look at each sign."""
 
 import operator
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Final, SupportsIndex
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from leakguard import limits
 from leakguard.core import hits, jsontext, spelling, symbols, turns, words
 from leakguard.core.automaton import Automaton, Start
+from leakguard.core.expressions import TELLING_START
 from leakguard.core.folding import folded
 from leakguard.core.graph import Step, Use
 from leakguard.core.hits import Span
 from leakguard.core.judge import Judge
+from leakguard.core.known import Known
 from leakguard.core.labels import Labels
 from leakguard.core.links import Links
-from leakguard.core.patterns import TELLING_START, Extent, Pattern
+from leakguard.core.patterns import Pattern
 from leakguard.core.regex_tree import Choice, Unsupported, parse
 from leakguard.core.tables import TableReader
 from leakguard.core.views import View
 from leakguard.core.vocabulary import Meaning
-from leakguard.core.words import Positions, Signs
+from leakguard.core.words import Signs
 from leakguard.errors import Withheld
 from leakguard.hooks import Detector, Registry
 from leakguard.parts.lookup import detector_for, validator_for
 from leakguard.policy import Policy, Rule
 
-# The automaton's tags. After the cue of escapes, each pattern has one for itself and one for its context words.
+# The automaton's tags. After the cue of escapes, each pattern has one for its clue and one for its context.
 ESCAPE_TAG: Final = 0
 FIRST_PATTERN_TAG: Final = 2
 _FEW_CLUES: Final = 64
 _SMALL_NUMBER_DIGITS: Final = 3
 
 
-class RulePattern:
-    def __init__(self, rule: Rule, pattern: Pattern, tag: int) -> None:
-        self.rule, self.pattern, self.tag = rule, pattern, tag
+def tag_of(pattern_index: int) -> int:
+    return FIRST_PATTERN_TAG + 2 * pattern_index
 
 
+def _is_of_clue(tag: i64) -> bool:
+    return tag >= FIRST_PATTERN_TAG and tag & 1 == 0
+
+
+@mypyc_attr(acyclic=True)
 class Found:
     """What a text holds."""
 
@@ -45,8 +51,8 @@ class Found:
         self.spans: list[Span] = []
         self.may_hold_json = False
         """If so, it has not been matched, but is left to be taken apart."""
-        self.readings: list[list[View]] = []
-        """For each other spelling of a part of it, the views that lead there."""
+        self.is_respelt = False
+        """Whether a part of it has another spelling, in which a copy may stand."""
         self.clue_ends: list[int] | None = None
         """Where patterns came close to a match, or made one. None if these are many, or not known."""
 
@@ -60,13 +66,13 @@ class Matcher:
         self.detectors: list[tuple[Rule, Detector]] = [
             (rule, detector_for(rule, registry)) for rule in active if rule.spec.detector
         ]
-        self.patterns: list[RulePattern] = []
-        for rule in active:
-            for source in rule.spec.patterns:
-                pattern = Pattern(source, automaton, validator_for(rule, registry), rule.spec.context)
-                self.patterns.append(RulePattern(rule, pattern, FIRST_PATTERN_TAG + 2 * len(self.patterns)))
+        self.patterns = [
+            Pattern(source, automaton, rule, validator_for(rule, registry), judge.marks)
+            for rule in active
+            for source in rule.spec.patterns
+        ]
         self._words = judge.word_table()
-        self._unsupported: list[RulePattern] = []
+        self._unsupported: list[Pattern] = []
         self._start = self._start_of_pass()
         self._reads_everything = bool(self._unsupported or self.detectors)
         self.clean_below = 0 if self._reads_everything or self._has_clue_in_small_number() else 10**_SMALL_NUMBER_DIGITS
@@ -74,13 +80,13 @@ class Matcher:
 
     def _start_of_pass(self) -> Start:
         firsts = [self._add(parse(spelling.ESCAPE_CUE), ESCAPE_TAG)]
-        for one in self.patterns:
+        for index, pattern in enumerate(self.patterns):
             try:
-                firsts.append(self._add(one.pattern.clue(), one.tag))
-                if one.pattern.context_cue:
-                    firsts.append(self._add(parse(one.pattern.context_cue), one.tag + 1))
+                firsts.append(self._add(pattern.clue(), tag_of(index)))
+                if pattern.context_cue:
+                    firsts.append(self._add(parse(pattern.context_cue), tag_of(index) + 1))
             except Unsupported:
-                self._unsupported.append(one)
+                self._unsupported.append(pattern)
         return self.automaton.anywhere(firsts)
 
     def _has_clue_in_small_number(self) -> bool:
@@ -95,25 +101,31 @@ class Matcher:
     def _add(self, tree: Choice, tag: int) -> Step:
         return self.automaton.add(tree, tag, Use.FORWARD)
 
-    def pattern_of(self, tag: int) -> RulePattern:
-        return self.patterns[(tag - FIRST_PATTERN_TAG) // 2]
+    def pattern_of(self, tag: i64) -> Pattern:
+        return self.patterns[tag - FIRST_PATTERN_TAG >> 1]
 
     def find(self, text: str, splits_json: bool, decodings: int = 0) -> Found | None:
         """None if the text holds nothing."""
         if splits_json and jsontext.reads_unlike_prose(text):
             return _json()
-        signs = self._read(text)
-        if signs.are_none() and not (signs.has_odd_characters or self._reads_everything or "\n" in text):
-            return None
-        fold = folded(text) if signs.has_odd_characters else None
+        fold = folded(text)
         if fold is None:
-            return self._look_closer(text, signs, splits_json, decodings)
-        found = self._look_closer(fold.text, self._read(fold.text), splits_json, decodings)
+            return self._find_in_plain(text, splits_json, decodings)
+        found = self._find_in_plain(fold.text, splits_json, decodings)
         if found is not None:
-            move_back(found.spans, fold)
+            _move_back(found.spans, fold)
             found.clue_ends = found.clue_ends and [int(fold.original_end(end)) for end in found.clue_ends]
-            found.readings = [[fold, *views] for views in found.readings]
         return found
+
+    def respelt_copies(self, text: str, known: Known, decodings: int = 0) -> list[Span]:
+        """Those in its other spellings. These are worked out again, since keeping them would take too much room."""
+        fold = folded(text)
+        plain = text if fold is None else fold.text
+        copies: list[Span] = []
+        if decodings < limits.MAX_DECODINGS:
+            for view in _other_spellings(plain, self._read(plain)):
+                copies += _move_back(known.find(view.text) + self.respelt_copies(view.text, known, decodings + 1), view)
+        return copies if fold is None else _move_back(copies, fold)
 
     def names_in(self, text: str) -> list[Meaning]:
         """The fields and labels that the text mentions, whether or not a value follows."""
@@ -121,30 +133,30 @@ class Matcher:
         return [meaning for meanings in named for meaning in meanings if not meaning.is_hint]
 
     def _read(self, text: str) -> Signs:
-        return words.read(text, self._words, self.automaton.run(self._start))
+        return words.read(symbols.of(text), self._words, self.automaton.run(self._start))
 
-    def _look_closer(self, text: str, signs: Signs, splits_json: bool, decodings: int) -> Found | None:
+    def _find_in_plain(self, text: str, splits_json: bool, decodings: int) -> Found | None:
+        signs, has_lines = self._read(text), "\n" in text
+        if signs.are_none() and not (has_lines or self._reads_everything):
+            return None
         spans: list[Span] = []
         self._add_labels(text, signs, spans)
-        if "\n" in text:
-            TableReader(self.judge).read(text, spans)
-        if signs.clue_ends is not None:
-            self._add_matches(text, signs.clue_ends, spans)
+        if has_lines:
+            TableReader(self.judge).read(text, signs.symbols, spans)
+        self._add_matches(text, signs, spans)
         if self._reads_everything:
             self._add_clueless(text, spans)
-        views = _other_spellings(text, signs)
-        if not (spans or views):
+        if spans:
+            spans = self.judge.marks.outside(spans, text)
+        is_respelt = _has_cue(signs) and self._add_respelt(text, signs, spans, decodings)
+        if not (spans or is_respelt):
             return None
         if splits_json and jsontext.has_array_or_is_string(text):
             return _json()
         found = Found()
-        found.spans = self.judge.marks.outside(spans, text)
-        found.clue_ends = None if views or self._reads_everything else _clue_ends(signs)
-        if views and decodings < limits.MAX_DECODINGS:
-            for view in views:
-                self._read_view(view, found, decodings + 1)
-        found.spans = hits.in_order(found.spans)
-        return found if found.spans or found.readings else None
+        found.spans, found.is_respelt = hits.in_order(spans), is_respelt
+        found.clue_ends = None if is_respelt or self._reads_everything else _clue_ends(signs)
+        return found
 
     def _add_labels(self, text: str, signs: Signs, spans: list[Span]) -> None:
         taken = 0
@@ -152,20 +164,20 @@ class Matcher:
             if int(end) > taken:
                 self.labels.add_spans(text, i64(end), spans)
                 # The names within a long value would each take the rest of it again.
-                if spans and len(spans[-1].value) > TELLING_START:
+                if spans and spans[-1].end - spans[-1].start > TELLING_START:
                     taken = spans[-1].end - TELLING_START
             turns.did_one()
 
-    def _add_matches(self, text: str, clue_ends: dict[int, Positions], spans: list[Span]) -> None:
-        for tag, ends in clue_ends.items():
-            if tag >= FIRST_PATTERN_TAG and tag % 2 == 0:
-                one = self.pattern_of(tag)
-                if tag + 1 in clue_ends or one.pattern.needs_no_cue(text):
-                    self._add_extents(one, text, one.pattern.ending_at(text, ends), spans)
+    def _add_matches(self, text: str, signs: Signs, spans: list[Span]) -> None:
+        for ends in signs.clues:
+            if _is_of_clue(ends.tag):
+                pattern = self.pattern_of(ends.tag)
+                if pattern.needs_no_cue(text) or signs.ends_of(ends.tag + 1) is not None:
+                    pattern.add_from_clues(text, signs.symbols, ends.all, spans)
 
     def _add_clueless(self, text: str, spans: list[Span]) -> None:
-        for one in self._unsupported:
-            self._add_extents(one, text, one.pattern.anywhere(text), spans)
+        for pattern in self._unsupported:
+            pattern.add_all(text, spans)
         for rule, detector in self.detectors:
             # A plugin may give lists, or NumPy's integers.
             extents: Iterable[Iterable[SupportsIndex]] = detector(text)
@@ -173,35 +185,35 @@ class Matcher:
                 start, end = operator.index(first), operator.index(last)
                 if not 0 <= start < end <= len(text):
                     raise Withheld(f"the detector of rule '{rule.id}' returned a span outside the text")
-                spans.append(Span(start, end, rule, text[start:end], hits.PATTERN))
+                spans.append(Span(start, end, rule, hits.PATTERN))
 
-    def _add_extents(self, one: RulePattern, text: str, extents: list[Extent], spans: list[Span]) -> None:
-        for start, end in extents:
-            value = text[start:end]
-            if not (one.pattern.is_narrowed and self.judge.marks.is_blank(value)):
-                spans.append(Span(start, end, one.rule, value, hits.PATTERN))
-
-    def _read_view(self, view: View, found: Found, decodings: int) -> None:
-        found.readings.append([view])
-        inner = self.find(view.text, False, decodings)
-        if inner is not None:
-            move_back(inner.spans, view)
-            found.spans += inner.spans
-            found.readings += [[view, *deeper] for deeper in inner.readings]
+    def _add_respelt(self, text: str, signs: Signs, spans: list[Span], decodings: int) -> bool:
+        """Says whether the text has another spelling."""
+        is_respelt = False
+        for view in _other_spellings(text, signs):
+            is_respelt = True
+            inner = self.find(view.text, False, decodings + 1) if decodings < limits.MAX_DECODINGS else None
+            if inner is not None:
+                spans.extend(_move_back(inner.spans, view))
+        return is_respelt
 
 
-def move_back(spans: list[Span], view: View) -> None:
+def _move_back(spans: list[Span], view: View) -> list[Span]:
     """From a view's text to its original."""
     for span in spans:
+        value = span.value_in(view.text)
         span.start, span.end = view.original_start(span.start), view.original_end(span.end)
+        span.spelling = None if value == view.original[span.start : span.end] else value
+        turns.did_one()
+    return spans
 
 
 def _clue_ends(signs: Signs) -> list[int] | None:
     listed: list[int] = []
-    for tag, ends in (signs.clue_ends or {}).items():
-        if len(listed) + len(ends.all) > _FEW_CLUES:
-            return None
-        if tag >= FIRST_PATTERN_TAG and tag % 2 == 0:
+    for ends in signs.clues:
+        if _is_of_clue(ends.tag):
+            if len(listed) + len(ends.all) > _FEW_CLUES:
+                return None
             for end in ends.all:
                 listed.append(int(end))
     return listed
@@ -213,10 +225,23 @@ def _json() -> Found:
     return found
 
 
-def _other_spellings(text: str, signs: Signs) -> list[View] | None:
+def _has_cue(signs: Signs) -> bool:
+    return len(signs.run_starts) > 0 or signs.ends_of(ESCAPE_TAG) is not None
+
+
+def _other_spellings(text: str, signs: Signs) -> Iterator[View]:
     escapes = signs.ends_of(ESCAPE_TAG)
-    if escapes is None and len(signs.run_starts) == 0:
-        return None
-    views = [] if escapes is None else spelling.escaped_lines(text, escapes)
-    spelling.add_encoded_runs(text, signs.run_starts, views)
-    return views
+    done: i64 = -1
+    if escapes is not None:
+        for index in range(len(escapes.all)):
+            if (end := i64(escapes.all[index])) > done:
+                line = spelling.escaped_line(text, end)
+                done = line.end
+                yield line
+    done = 0
+    for index in range(len(signs.run_starts)):
+        start = i64(signs.run_starts[index])
+        turns.did_one()
+        if start >= done and (run := spelling.decoded_run(text, signs.symbols, start)) is not None:
+            done = run.end
+            yield run

@@ -108,7 +108,7 @@ class ProseWindow:
         if self._bracket >= 0 and (rest := self._rest_if_json_opens(end, released)) is not None:
             return rest
         word, table = self._slice(self._taken, end), self._doubts.tables.table
-        if not word.isascii() and (view := folded(word)) is not None:
+        if (view := folded(word)) is not None:
             word = view.text
         self._doubts.take(word, self._plain_left)
         if (following := self._doubts.tables.table) is not None and following is not table:

@@ -11,7 +11,7 @@ from typing import Final
 
 import regex
 
-from leakguard.core.symbols import EDGE, MEMBERS, OTHER, PROBE, TURKISH_I, WORD_BREAKS, symbol_of
+from leakguard.core.symbols import EDGE, MEMBERS, OTHER, OTHER_LETTER, PROBE, TURKISH_I, WORD_BREAKS, symbol_of
 from leakguard.policy.rules import GLOBAL_FLAGS
 
 UNBOUNDED: Final = 1 << 30
@@ -184,7 +184,7 @@ def _anchor(text: str) -> Node:
 
 def _look(opener: str, inner: Choice) -> Look:
     is_behind, is_negative = "<" in opener, opener.endswith("!")
-    allowed = ANYTHING & ~_sure_alone(inner) if is_negative else _nearest(inner, is_behind)
+    allowed = ANYTHING & ~_sure_alone(inner) if is_negative else nearest(inner, is_behind)
     return Look(allowed, is_behind, None if is_behind else inner, not (is_behind or is_negative))
 
 
@@ -200,18 +200,18 @@ def _sure_alone(node: Node) -> Symbols:
     return sure
 
 
-def _nearest(node: Node, is_behind: bool) -> Symbols:
+def nearest(node: Node, is_behind: bool) -> Symbols:
     """The symbols that a match can begin with, or end with."""
     if isinstance(node, Chars):
         return node.possible
     if isinstance(node, Repeat) and node.least > 0:
-        return _nearest(node.node, is_behind)
+        return nearest(node.node, is_behind)
     if not isinstance(node, Choice):
         return ANYTHING
-    nearest = 0
+    found = 0
     for branch in node.branches:
-        nearest |= _nearest(branch[-1 if is_behind else 0], is_behind) if branch else ANYTHING
-    return nearest
+        found |= nearest(branch[-1 if is_behind else 0], is_behind) if branch else ANYTHING
+    return found
 
 
 @cache
@@ -232,4 +232,4 @@ def _char_set(source: str, caseless: bool, dotall: bool) -> Chars:
     for symbol, chars in MEMBERS.items():
         if not all(char in members for char in chars):
             certain &= ~(1 << symbol)
-    return Chars(possible | 1 << OTHER if _BEYOND_ASCII.search(source) else possible, certain)
+    return Chars(possible | 1 << OTHER | 1 << OTHER_LETTER if _BEYOND_ASCII.search(source) else possible, certain)

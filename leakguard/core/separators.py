@@ -5,7 +5,7 @@ from typing import Final
 from mypy_extensions import i64
 
 from leakguard.core.cursor import NOWHERE, Cursor
-from leakguard.core.patterns import Extent
+from leakguard.core.splices import Extent
 from leakguard.letters import CharSet
 
 EMPHASIS: Final = CharSet("*_")

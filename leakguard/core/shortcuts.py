@@ -4,7 +4,18 @@ import math
 import string
 from typing import Final
 
-from leakguard.core.regex_tree import BREAKS, UNBOUNDED, Chars, Choice, Look, Node, Repeat, can_be_empty, symbols_in
+from leakguard.core.regex_tree import (
+    BREAKS,
+    UNBOUNDED,
+    Chars,
+    Choice,
+    Look,
+    Node,
+    Repeat,
+    can_be_empty,
+    nearest,
+    symbols_in,
+)
 
 _DIGITS: Final = symbols_in(string.digits)
 _LOWER_CASE: Final = symbols_in(string.ascii_lowercase)
@@ -40,7 +51,8 @@ def _best_clue(nodes: list[Node]) -> Clue:
     best = Clue([], [], 0.0)
     start, bits = 0, 0.0
     for index, node in enumerate(nodes):
-        if _may_take_any_word(node) or (not bits and _is_long_run(node) and index + 2 < len(nodes)):
+        takes_any_word = _may_take_any_word(node) and not _is_stem(nodes, index)
+        if takes_any_word or (not bits and _is_long_run(node) and index + 2 < len(nodes)):
             start, bits = index + 1, 0.0
             if isinstance(node, Choice) and (inner := clue_of(node)).bits > best.bits:
                 best = Clue(inner.nodes, nodes[:index] + inner.head, inner.bits)
@@ -79,6 +91,14 @@ def _may_take_any_word(node: Node) -> bool:
     if not isinstance(node, Repeat):
         return False
     return _may_take_any_word(node.node) or (_is_run_of_letters(node) and node.least < _LONGER_THAN_A_WORD)
+
+
+def _is_stem(nodes: list[Node], index: int) -> bool:
+    """As in `Lindenweg`. With its capital, a clue keeps the pass from trying the ending within every word."""
+    if not (0 < index < len(nodes) - 1 and _is_run_of_letters(nodes[index])):
+        return False
+    before, after = nearest(nodes[index - 1], True), nearest(nodes[index + 1], False)
+    return not before & (_LOWER_CASE | BREAKS) and not after & BREAKS and after & _LOWER_CASE != 0
 
 
 def _is_run_of_letters(node: Node) -> bool:

@@ -12,13 +12,9 @@ PART: Final = 1
 WHOLE: Final = 2
 _HASH_BITS: Final = (1 << 52) - 1
 _SLOTS_PER_LETTER: Final = 6
-_LARGEST: Final = 1 << 24
-# By code, with one more entry for all that is beyond ASCII: 1 for a letter, 2 for a digit, 4 for what may be either.
-_SORTS: Final = vec[u8](bytes([chr(code).isalpha() + 2 * chr(code).isdigit() for code in range(ASCII_END)] + [4]))
-_PLAIN: Final = vec[u8](PLAIN_ASCII)
+_LARGE: Final = 1 << 19
+"""Beyond this size a sieve is filled more tightly, since it would outgrow the text that its words came from."""
 _FARTHEST_BACK: Final = 32
-_KEEPS_WORD: Final = 3
-_NO_INITIALS: Final = bytes(ASCII_END) + b"\xff"
 
 
 def hashed(so_far: i64, code: i64) -> i64:
@@ -29,29 +25,26 @@ class Sieve:
     """It is asked letter by letter, so most words are dropped at their second or third."""
 
     def __init__(self, letters: int, is_backward: bool = False) -> None:
-        size = 1024
-        while size < min(letters * _SLOTS_PER_LETTER, _LARGEST):
+        size: i64 = 256
+        while size < (letters * _SLOTS_PER_LETTER if size < _LARGE else letters * 3 // 4):
             size *= 2
-        self._slots = vec[u8](bytes(size))
+        self._slots = vec[u8]([0] * size)
         self._mask: i64 = size - 1
         self._is_backward = is_backward
-        self._initials = vec[u8](_NO_INITIALS)
-        self._room = size // 3 if size < _LARGEST else size * size
+        self._room: i64 = size // 3 if size < _LARGE else size * 3 // 2
 
     def is_crowded(self) -> bool:
         return self._room < 0
 
     def add(self, squashed: str) -> i64:
         """Returns its hash."""
-        slots, letters = self._slots, squashed[::-1] if self._is_backward else squashed
+        slots, mask, letters = self._slots, self._mask, squashed[::-1] if self._is_backward else squashed
         so_far: i64 = 0
         for index in range(i64(len(letters))):
-            slots[self._slot(so_far)] |= PART
+            slots[_spread(so_far) & mask] |= PART
             so_far = hashed(so_far, ord(letters[index]))
-        slots[self._slot(so_far)] |= WHOLE
+        slots[_spread(so_far) & mask] |= WHOLE
         self._room -= len(letters)
-        if letters and (initial := ord(letters[0])) < ASCII_END:
-            self._initials[initial] = self._initials[initial - 32 if initial >= ord("a") else initial] = 0xFF
         return so_far
 
     def hash_of(self, squashed: str) -> i64:
@@ -60,35 +53,18 @@ class Sieve:
             so_far = hashed(so_far, ord(letter))
         return so_far
 
-    def next_beginning(self, text: str, start: i64) -> i64:
-        """The next letter or digit that a member begins with, unless it is plainly within a word.
-
-        The text's length if there is none.
-        """
-        initials, sorts, length = self._initials, _SORTS, i64(len(text))
-        last: i64 = 0
-        for index in range(max(i64(0), start - 1), length):
-            code: i64 = ord(text[index])
-            if code > ASCII_END:
-                code = ASCII_END
-            sort = i64(sorts[code])
-            if i64(initials[code]) & sort & ~last and index >= start:
-                return index
-            last = sort & _KEEPS_WORD
-        return length
-
-    def may_end_at(self, text: str, end: i64) -> bool:
+    def may_end_at(self, symbols: bytes, end: i64) -> bool:
         """For a sieve that reads backwards: whether a member could be the last words before this place."""
-        slots, plain, mask = self._slots, _PLAIN, self._mask
+        slots, plain, mask = self._slots, PLAIN_ASCII, self._mask
         so_far: i64 = 0
         for position in range(end - 1, max(i64(-1), end - _FARTHEST_BACK), -1):
-            code: i64 = ord(text[position])
-            if code >= ASCII_END:
+            symbol = i64(symbols[position])
+            if symbol >= ASCII_END:
                 return True
-            if letter := i64(plain[code]):
+            if letter := i64(plain[symbol]):
                 so_far = hashed(so_far, letter)
                 verdict = i64(slots[_spread(so_far) & mask])
-                if verdict & WHOLE and not _follows_lower_case(text, position, code):
+                if verdict & WHOLE and not _follows_lower_case(symbols, position):
                     return True
                 if not verdict & PART:
                     return False
@@ -107,16 +83,13 @@ class Sieve:
         return so_far
 
     def says(self, so_far: i64) -> i64:
-        return i64(self._slots[self._slot(so_far)])
-
-    def _slot(self, so_far: i64) -> i64:
-        return _spread(so_far) & self._mask
+        return i64(self._slots[_spread(so_far) & self._mask])
 
 
 def _spread(so_far: i64) -> i64:
     return so_far ^ so_far >> 13
 
 
-def _follows_lower_case(text: str, position: i64, code: i64) -> bool:
+def _follows_lower_case(symbols: bytes, position: i64) -> bool:
     """Whether a lower-case letter follows another, and so begins no word."""
-    return code >= ord("a") and position > 0 and ord("a") <= ord(text[position - 1]) <= ord("z")
+    return symbols[position] >= ord("a") and position > 0 and ord("a") <= symbols[position - 1] <= ord("z")

@@ -8,12 +8,10 @@ from functools import lru_cache
 from typing import Final
 from urllib.parse import unquote
 
-from librt.vecs import vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i64
 
-from leakguard.core import turns
 from leakguard.core.views import View, rewritten
-from leakguard.core.words import LONG_RUN, Positions
+from leakguard.core.words import IN_RUN, LONG_RUN
 from leakguard.letters import CharSet
 
 ESCAPE_CUE: Final = (
@@ -27,18 +25,10 @@ _ESCAPE: Final = re.compile(
 )
 
 
-def escaped_lines(text: str, cue_ends: Positions) -> list[View]:
-    """The lines of these cues, with percent, HTML, Markdown and backslash escapes written out."""
-    views: list[View] = []
-    end = -1
-    for cue_end in cue_ends.all:
-        place = int(cue_end)
-        if place > end:
-            start = text.rfind("\n", 0, place) + 1
-            end = text.find("\n", place)
-            end = len(text) if end < 0 else end
-            views.append(rewritten(text, _ESCAPE, _unescape, start, end))
-    return views
+def escaped_line(text: str, place: int) -> View:
+    """The line around that place, with percent, HTML, Markdown and backslash escapes written out."""
+    end = text.find("\n", place)
+    return rewritten(text, _ESCAPE, _unescape, text.rfind("\n", 0, place) + 1, len(text) if end < 0 else end)
 
 
 @lru_cache(maxsize=1024)
@@ -61,49 +51,42 @@ _CONTROL: Final = re.compile(r"[\0-\x08\x0e-\x1f\x7f]")
 _BASE64_DIGITS: Final = string.ascii_uppercase + string.ascii_lowercase + string.digits
 _SEXTETS: Final = bytes([(_BASE64_DIGITS + "+/").find(chr(code).replace("-", "+")) % 64 for code in range(128)])
 _JOINS: Final = CharSet("+/_-")
-_IN_RUN: Final = CharSet(_BASE64_DIGITS + "+/_-")
 _HEX_DIGITS: Final = CharSet(string.hexdigits + "x")
 _MOST_ATTEMPTS: Final = 4
 
 
-def add_encoded_runs(text: str, run_starts: vec[i32], views: list[View]) -> None:
-    done: i64 = 0
-    for start in run_starts:
-        if i64(start) >= done:
-            done = _decode_run(text, i64(start), views)
-            turns.did_one()
+def _end_of_run(symbols: bytes, position: i64) -> i64:
+    while position < len(symbols) and IN_RUN.has(symbols[position]):
+        position += 1
+    return position
 
 
-def _decode_run(text: str, start: i64, views: list[View]) -> i64:
-    """The run may follow a path or a prefix, whose slashes and dashes are base64 too. Returns its end."""
-    end = start + LONG_RUN
-    while end < len(text) and _IN_RUN.has(ord(text[end])):
-        end += 1
+def decoded_run(text: str, symbols: bytes, start: i64) -> View | None:
+    """The run may follow a path or a prefix, whose slashes and dashes are base64 too."""
     attempts = 0
-    for first in range(start, end - LONG_RUN + 1):
-        if (first == start or _JOINS.has(ord(text[first - 1]))) and _may_spell_text(text, first):
+    for first in range(start, _end_of_run(symbols, start + LONG_RUN) - LONG_RUN + 1):
+        if (first == start or _JOINS.has(symbols[first - 1])) and _may_spell_text(symbols, first):
             run = _RUN.match(text, first)
             assert run
             if (plain := _decoded(run[0])) is not None:
                 view = View(text, first)
                 view.replace(first, run.end(), plain)
-                views.append(view.finish(run.end()))
-                return run.end()
+                return view.finish(run.end())
             attempts += 1
             if attempts == _MOST_ATTEMPTS:
                 break
-    return end
+    return None
 
 
-def _may_spell_text(text: str, start: i64) -> bool:
+def _may_spell_text(symbols: bytes, start: i64) -> bool:
     """Whether the run is hex, or its first bytes as base64 could be UTF-8. A long name in code fails at once."""
-    if all(_HEX_DIGITS.has(ord(text[index])) for index in range(start, start + LONG_RUN)):
+    if all(_HEX_DIGITS.has(symbols[index]) for index in range(start, start + LONG_RUN)):
         return True
     bits: i64 = 0
     count: i64 = 0
     owed: i64 = 0
     for index in range(start, start + 12):
-        bits, count = (bits << 6 | i64(_SEXTETS[ord(text[index])])) & 0xFFFF, count + 6
+        bits, count = (bits << 6 | i64(_SEXTETS[i64(symbols[index])])) & 0xFFFF, count + 6
         if count >= 8:
             count -= 8
             byte = bits >> count & 0xFF

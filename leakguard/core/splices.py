@@ -6,6 +6,9 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
+Extent = tuple[int, int]
+"""A start and an end."""
+
 
 class _Removal(Enum):
     REMOVE = "remove"

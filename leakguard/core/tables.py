@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Final
 
-from librt.vecs import vec
-from mypy_extensions import i64, u8
+from mypy_extensions import i64
 
 from leakguard.core import hits, turns
 from leakguard.core.hits import Span
 from leakguard.core.judge import Judge, Pair, holds
-from leakguard.core.patterns import Extent
+from leakguard.core.splices import Extent
+from leakguard.core.symbols import of as symbols_of
 from leakguard.core.vocabulary import Meaning
 from leakguard.letters import ALPHANUMERIC, ASCII_END, DIGIT, CharSet, traits_of
 
@@ -36,7 +36,8 @@ def _sort_of(char: str) -> int:
     return _WORD if char.isalnum() or _IN_HEADER.has(ord(char)) else _FOREIGN
 
 
-_SORTS: Final = vec[u8](bytes([_sort_of(chr(code)) for code in range(ASCII_END)]))
+_SORTS: Final = bytes([_sort_of(chr(code)) for code in range(ASCII_END)]).ljust(256, bytes([_WORD]))
+"""By symbol."""
 
 
 class _Columns(Pair):
@@ -71,11 +72,11 @@ class TableReader:
         self.table: Table | None = None
         """That which the next line may belong to."""
 
-    def read(self, text: str, spans: list[Span]) -> None:
+    def read(self, text: str, symbols: bytes, spans: list[Span]) -> None:
         has_pipes = "|" in text
-        start = 0
-        while (end := text.find("\n", start)) >= 0:
-            if self.table is not None or _may_be_header(text, start, end, has_pipes):
+        start: i64 = 0
+        while (end := i64(text.find("\n", start))) >= 0:
+            if self.table is not None or _may_be_header(symbols, start, end, has_pipes):
                 self.read_line(text, start, end, spans)
             start = end + 1
             turns.did_one()
@@ -93,44 +94,46 @@ class TableReader:
             if table.has_rows and self._read_row(table, text, start, end, spans):
                 table.last_row = "" if table.private_columns else text[start:end]
                 return
-        self.table = self._table_under(text, start, end)
+        self.table = self._table_under(text[start:end])
 
     def _take_ruler(self, table: Table, ruler: str) -> None:
-        ruled = self._table_under(table.last_row, 0, len(table.last_row)) if table.last_row else table
+        ruled = self._table_under(table.last_row) if table.last_row else table
         if ruled is not None:
             ruled.heading += ruler
             ruled.has_rows, ruled.may_have_ruler = True, False
         self.table = ruled
 
-    def _table_under(self, text: str, start: int, end: int) -> Table | None:
-        is_piped = text.find("|", start, end) >= 0
-        if end - start > WIDEST_HEADER or not (is_piped or _begins_like_header(text, start, end)):
+    def _table_under(self, line: str) -> Table | None:
+        if len(line) > WIDEST_HEADER:
             return None
-        delimiter = _delimiter_of(text, start, end)
-        cells = _cells(text, start, end, delimiter)
-        is_named = any(self._judge.may_be_key(text, first, last) for first, last in cells)
-        if not is_named:
+        symbols = symbols_of(line)
+        if not ("|" in line or _begins_like_header(symbols, 0, len(line))):
+            return None
+        delimiter = _delimiter_of(symbols)
+        cells = _cells(line, symbols, delimiter)
+        if not any(self._judge.may_be_key(symbols, first, last) for first, last in cells):
             # Its rows are still no headers.
-            return Table(text[start:end] + "\n", delimiter, [], []) if delimiter == _PIPE else None
-        headers = [text[first:last] for first, last in cells]
+            return Table(line + "\n", delimiter, [], []) if delimiter == _PIPE else None
+        headers = [line[first:last] for first, last in cells]
         if delimiter != _PIPE and not (headers[-1] and all(_is_header(header) for header in headers)):
             return None
         company = _Columns(headers)
         columns = [[one for one in self._judge.of_key(header) if holds(one, company)] for header in headers]
-        table = Table(text[start:end] + "\n", delimiter, headers, columns)
+        table = Table(line + "\n", delimiter, headers, columns)
         return table if table.has_rows or table.may_have_ruler else None
 
     def _read_row(self, table: Table, text: str, start: int, end: int, spans: list[Span] | None) -> bool:
         if table.delimiter == _PIPE and not table.private_columns:
             return text.find("|", start, end) >= 0
-        cells = _cells(text, start, end, table.delimiter)
+        row = text[start:end]
+        cells = _cells(row, symbols_of(row), table.delimiter)
         if len(cells) < 2 or (table.delimiter != _PIPE and abs(len(cells) - len(table.columns)) > 1):
             return False
         if spans is not None:
             for (first, last), meanings in zip(cells, table.columns, strict=False):
                 for meaning in meanings:
-                    if self._fits(meaning, cell := text[first:last]):
-                        spans.append(Span(first, last, meaning.rule, cell, hits.LABEL))
+                    if self._fits(meaning, row[first:last]):
+                        spans.append(Span(start + first, start + last, meaning.rule, hits.LABEL))
         return True
 
     def _fits(self, meaning: Meaning, cell: str) -> bool:
@@ -142,41 +145,51 @@ class TableReader:
         return not meaning.is_hint and forms.entry.end_of_match(cell, 0) >= 0
 
 
-def _may_be_header(text: str, start: int, end: int, has_pipes: bool) -> bool:
+def _may_be_header(symbols: bytes, start: i64, end: i64, has_pipes: bool) -> bool:
     """A quick test. A header is nothing without a line below it."""
-    if start == end or end + 1 == len(text) or ord(text[end + 1]) == ord("\n"):
+    if start == end or end + 1 == len(symbols) or symbols[end + 1] == ord("\n"):
         return False
-    if has_pipes and text.find("|", start, end) >= 0:
-        return _begins_like_header(text, start, end) or _begins_like_ruler(text, end + 1)
-    return _begins_like_header(text, start, end)
+    if has_pipes and _begins_like_ruler(symbols, end + 1) and _count(symbols, start, end, _PIPE):
+        return True
+    # Most lines of code, and those that lead to a list, fail at their last character.
+    last = i64(symbols[end - 1])
+    if _SORTS[last] == _FOREIGN or (not has_pipes and (last == ord(",") or last == ord(";"))):
+        return False
+    return _begins_like_header(symbols, start, end)
 
 
-def _begins_like_ruler(text: str, start: i64) -> bool:
-    while start < len(text) and _IN_RULER.has(code := ord(text[start])):
-        if code == ord("-"):
+def _begins_like_ruler(symbols: bytes, start: i64) -> bool:
+    while start < len(symbols) and _IN_RULER.has(symbols[start]):
+        if symbols[start] == ord("-"):
             return True
         start += 1
     return False
 
 
-def _delimiter_of(text: str, start: int, end: int) -> int:
+def _delimiter_of(symbols: bytes) -> int:
     """The commonest."""
-    best, most = _PIPE, 0
+    best, most = _PIPE, i64(0)
     for delimiter in _DELIMITERS:
-        if (count := text.count(delimiter, start, end)) > most:
+        if (count := _count(symbols, 0, len(symbols), ord(delimiter))) > most:
             best, most = ord(delimiter), count
     return best
 
 
-def _begins_like_header(text: str, start: i64, end: i64) -> bool:
+def _count(symbols: bytes, start: i64, end: i64, wanted: i64) -> i64:
+    count: i64 = 0
+    for index in range(start, end):
+        count += i64(symbols[index]) == wanted
+    return count
+
+
+def _begins_like_header(symbols: bytes, start: i64, end: i64) -> bool:
     """Whether a line has a delimiter, and no cell with more words or other marks than a header has."""
     sorts = _SORTS
     seen: i64 = 0
     last: i64 = 0
     words: i64 = 0
     for index in range(start, end):
-        code: i64 = ord(text[index])
-        sort = i64(sorts[code]) if code < ASCII_END else i64(_WORD)
+        sort = i64(sorts[i64(symbols[index])])
         words += sort & ~last & _WORD
         seen, last = seen | sort, sort
         if sort & _DELIMITER:
@@ -203,25 +216,26 @@ def _is_ruler(text: str, start: i64, end: i64) -> bool:
     return all(_IN_RULER.has(ord(text[index])) for index in range(start, end)) and text.find("-", start, end) >= 0
 
 
-def _cells(text: str, start: i64, end: i64, delimiter: i64) -> list[Extent]:
+def _cells(line: str, symbols: bytes, delimiter: i64) -> list[Extent]:
     cells: list[Extent] = []
-    position, is_quoted = start, False
-    for index in range(start, end):
-        code = ord(text[index])
-        if code == ord('"') and delimiter != _PIPE:
-            is_quoted = not is_quoted and text.find('"', index + 1, end) >= 0
-        elif code == delimiter and not is_quoted and not (code == _PIPE and text[index - 1 : index] == "\\"):
-            cells.append(_bare(text, position, index))
-            position = index + 1
-    cells.append(_bare(text, position, end))
+    start: i64 = 0
+    is_quoted = False
+    for index in range(i64(len(symbols))):
+        symbol = i64(symbols[index])
+        if symbol == ord('"') and delimiter != _PIPE:
+            is_quoted = not is_quoted and line.find('"', index + 1) >= 0
+        elif symbol == delimiter and not is_quoted and not (symbol == _PIPE and line[index - 1 : index] == "\\"):
+            cells.append(_bare(line, start, index))
+            start = index + 1
+    cells.append(_bare(line, start, len(line)))
     return cells
 
 
-def _bare(text: str, start: int, end: int) -> Extent:
+def _bare(line: str, start: i64, end: i64) -> Extent:
     """Without quotes, emphasis or padding. Three stars are a mask, not emphasis."""
-    kept = ord("*") if text.find("***", start, end) >= 0 else -1
-    while start < end and _DECORATION.has(ord(text[start])) and ord(text[start]) != kept:
+    kept = i64(ord("*")) if line.find("***", start, end) >= 0 else i64(-1)
+    while start < end and _DECORATION.has(code := i64(ord(line[start]))) and code != kept:
         start += 1
-    while start < end and _DECORATION.has(ord(text[end - 1])) and ord(text[end - 1]) != kept:
+    while start < end and _DECORATION.has(code := i64(ord(line[end - 1]))) and code != kept:
         end -= 1
     return start, end

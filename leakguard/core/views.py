@@ -15,26 +15,28 @@ class View:
 
     def __init__(self, original: str, start: int) -> None:
         self.text = ""
-        self._original, self._written = original, StringWriter()
+        self.original, self._written = original, StringWriter()
         self._start: i64 = start
-        self._copied: i64 = start
+        self.end: i64 = start
+        """How far the original has been read."""
         # For each replacement that moves what follows it: where it starts and ends, in the original and in `text`.
         self._old_starts, self._old_ends = vec[i32](), vec[i32]()
         self._new_starts, self._new_ends = vec[i32](), vec[i32]()
 
     def replace(self, start: i64, end: i64, plain: str) -> None:
-        self._written.write(self._original[self._copied : start])
+        self._written.write(self.original[self.end : start])
         if end - start != 1 or len(plain) != 1:
             self._old_starts, self._old_ends = append(self._old_starts, i32(start)), append(self._old_ends, i32(end))
             self._new_starts = append(self._new_starts, i32(len(self._written)))
             self._new_ends = append(self._new_ends, i32(len(self._written) + len(plain)))
         self._written.write(plain)
-        self._copied = end
+        self.end = end
         turns.did_one()
 
     def finish(self, end: int) -> "View":
-        self._written.write(self._original[self._copied : end])
+        self._written.write(self.original[self.end : end])
         self.text, self._written = self._written.getvalue(), StringWriter()
+        self.end = end
         return self
 
     def original_start(self, start: i64) -> i64:

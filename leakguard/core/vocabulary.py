@@ -9,10 +9,10 @@ from mypy_extensions import i64
 
 from leakguard.core import sieve
 from leakguard.core.sieve import Sieve
+from leakguard.core.symbols import is_in_word
 from leakguard.findings import Kind
 from leakguard.letters import (
     ALPHANUMERIC,
-    DIGIT,
     CharSet,
     joined,
     squash,
@@ -130,18 +130,17 @@ class Vocabulary:
                 break
         return found
 
-    def may_end_key(self, text: str, end: i64) -> bool:
+    def may_end_key(self, symbols: bytes, end: i64) -> bool:
         """Whether a name could end here, or before a plural's or a neutral ending."""
-        while end and not traits_at(text, end - 1) & ALPHANUMERIC:
+        while end and not is_in_word(symbols, end - 1):
             end -= 1
-        if (
-            traits_at(text, end - 1) & DIGIT
-            or self.endings.may_end_at(text, end)
-            or self._neutral.may_end_at(text, end)
-        ):
+        if not end:
+            return False
+        last, endings = i64(symbols[end - 1]), self.endings
+        if ord("0") <= last <= ord("9") or endings.may_end_at(symbols, end) or self._neutral.may_end_at(symbols, end):
             return True
-        is_plural = end > 2 and text[end - 1] in "sS"
-        return is_plural and (self.endings.may_end_at(text, end - 1) or self.endings.may_end_at(text, end - 2))
+        is_plural = end > 2 and (last == ord("s") or last == ord("S"))
+        return is_plural and (endings.may_end_at(symbols, end - 1) or endings.may_end_at(symbols, end - 2))
 
     def _of_words(self, parts: list[str], is_whole: bool) -> list[Meaning]:
         phrase, ending = self._no_name, ""

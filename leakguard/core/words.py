@@ -1,185 +1,215 @@
 """The one pass over a text. It makes no object for an ordinary word, and notes only where to look closer."""
 
 import re
+import string
 from typing import Final
 
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64, mypyc_attr, u8
 
-from leakguard.core import symbols, turns
-from leakguard.core.automaton import ROW_BITS, Run
-from leakguard.core.folding import is_odd
+from leakguard.core import turns
+from leakguard.core.automaton import COLUMN, Run
 from leakguard.core.sieve import Sieve
-from leakguard.core.symbols import symbol_of
-from leakguard.letters import ALPHANUMERIC, ASCII_END, traits_at, traits_of
+from leakguard.core.symbols import EDGE, OTHER_LETTER, TURKISH_I, is_in_word, symbol_of
+from leakguard.letters import ASCII_END, CharSet
 
 LONG_RUN: Final = 14
 """So many characters of base64's alphabet in a row may spell something."""
+IN_RUN: Final = CharSet(string.ascii_letters + string.digits + "+/_-")
 
-# A word's hash is `hash * factor + share`, letter by letter. A capital, or a letter beyond ASCII, has the factor 0 and
-# so begins it anew: what is looked up of `spouseSsn` is `Ssn`. Digits part words.
-# One number holds all that the loop needs of a character.
-_HASH_BITS: Final = (1 << 20) - 1
-_RUN_SHIFT: Final = 20
-_SYMBOL_SHIFT: Final = 24
-_FACTOR_SHIFT: Final = 32
-_FACTOR: Final = 40503
-_BETWEEN_WORDS: Final = -1 << 60
-_OTHER_LETTER: Final = 0x5A5A5
+# A word's hash is `(hash * factor & kept) + share`, letter by letter, in either case. Digits part words.
+# A capital keeps only whether a letter came before it: what is looked up of `spouseSsn` is `Ssn` within a word.
+# A letter beyond ASCII keeps nothing, and they all have one share.
+_FACTOR: Final = 40502
+_ALL_OF_HASH: Final = (1 << 21) - 1
+_WITHIN_WORD: Final = 2
+"""Shares are odd and the factor is twice an odd number, so any letter sets this bit of the product."""
+_SHARE_SHIFT: Final = 40
 _WIDEST_JOIN: Final = 3
 _LONGEST_SMALL_WORD: Final = 4
+_SHORTEST_SPLIT: Final = 3
 
 
-def _entry_of(char: str) -> int:
-    is_in_run = char.isalnum() or char in "+/_-"
-    factor = 0 if char.isupper() else _FACTOR
-    share = factor << _FACTOR_SHIFT | ord(char) if char.isalpha() else _BETWEEN_WORDS
-    return share | int(symbol_of(ord(char))) << _SYMBOL_SHIFT | is_in_run << _RUN_SHIFT
+def _share_of(symbol: int) -> int:
+    return (symbol * _FACTOR**2 >> 8 & _ALL_OF_HASH | 9) << _SHARE_SHIFT
 
 
-_ENTRIES: Final = vec[i64]([_entry_of(chr(code)) for code in range(ASCII_END)])
+def _entry_of(symbol: int) -> int:
+    """What a symbol keeps of the hash, and its share, in one number. 0 if it is no letter."""
+    if symbol in (TURKISH_I, OTHER_LETTER):
+        return _share_of(OTHER_LETTER)
+    char = chr(symbol)
+    if symbol >= ASCII_END or not char.isalpha():
+        return 0
+    return _share_of(ord(char.lower())) | (_WITHIN_WORD if char.isupper() else _ALL_OF_HASH)
+
+
+_ENTRIES: Final = vec[i64]([_entry_of(symbol) for symbol in range(EDGE)])
+_RUN_MASKS: Final = vec[i64]([-IN_RUN.has(symbol) for symbol in range(EDGE)])
+
+
+def _with_letter(so_far: i64, entry: i64) -> i64:
+    return (so_far * _FACTOR & entry) + (entry >> _SHARE_SHIFT)
 
 
 @mypyc_attr(acyclic=True)
-class Positions:
-    """In ascending order, at four bytes each."""
+class ClueEnds:
+    """Where the clue with one tag ends: in ascending order, at four bytes each."""
 
-    def __init__(self) -> None:
+    def __init__(self, tag: i64) -> None:
+        self.tag = tag
         self.all = vec[i32]()
 
-    def add(self, position: i64) -> None:
-        self.all = append(self.all, i32(position))
+
+_NO_CLUES: Final[list[ClueEnds]] = []
 
 
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Signs:
     """What the pass saw."""
 
-    def __init__(self) -> None:
+    def __init__(self, symbols: bytes) -> None:
+        self.symbols = symbols
         self.word_ends = vec[i32]()
         """Of the words that may end a name."""
         self.run_starts = vec[i32]()
-        self.clue_ends: dict[int, Positions] | None = None
-        """By the tag of the pattern or cue."""
-        self.has_odd_characters = False
+        self.clues = _NO_CLUES
 
     def are_none(self) -> bool:
-        return self.clue_ends is None and len(self.word_ends) + len(self.run_starts) == 0
+        return len(self.clues) + len(self.word_ends) + len(self.run_starts) == 0
 
-    def ends_of(self, tag: int) -> Positions | None:
-        return None if self.clue_ends is None else self.clue_ends.get(tag)
+    def ends_of(self, tag: i64) -> ClueEnds | None:
+        for ends in self.clues:
+            if ends.tag == tag:
+                return ends
+        return None
+
+    def note_run(self, start: i64) -> None:
+        self.run_starts = append(self.run_starts, i32(start))
 
     def note_clues(self, tags: list[int], end: i64) -> None:
-        if self.clue_ends is None:
-            self.clue_ends = {}
+        if self.clues is _NO_CLUES:
+            self.clues = []
         for tag in tags:
-            ends = self.clue_ends.get(tag)
+            ends = self.ends_of(tag)
             if ends is None:
-                ends = self.clue_ends[tag] = Positions()
-            ends.add(end)
+                ends = ClueEnds(tag)
+                self.clues.append(ends)
+            ends.all = append(ends.all, i32(end))
 
 
 class WordTable:
     """The words that are worth a closer look, by their hash."""
 
-    def __init__(self, endings: Sieve, small_words: list[str]) -> None:
-        """A name that ends in one of the `small_words` is looked for by the word before."""
-        self._endings, self._small_words = endings, small_words
-        self.slots = vec[u8](bytes((_HASH_BITS >> 3) + 2))
-        """A bit for each hash, from the second byte on."""
+    def __init__(self, names: dict[str, list[str]], small_words: list[str]) -> None:
+        """Each name comes with its last words. One that ends in a small word is looked for by the word before."""
+        self._small_words = small_words
+        self._endings = Sieve(sum([len(name) for name in names]), is_backward=True)
+        self.slots = vec[u8]([0] * ((_ALL_OF_HASH >> 2) + 1))
+        """A bit for each hash. No word has one in the first byte."""
+        for name, last_words in names.items():
+            self._endings.add(name)
+            self._add_name(name, last_words)
 
-    def note_names(self, text: str, end: i64, signs: Signs) -> None:
+    def has(self, word: i64) -> bool:
+        return i64(self.slots[word >> 3]) >> (word & 7) & 1 != 0
+
+    def note_names(self, signs: Signs, end: i64) -> None:
         """After a word that is in the table. A name may end there, or a little later: `cvv2`, `lives in`."""
-        if traits_at(text, end - 1) & ALPHANUMERIC and not traits_at(text, end) & ALPHANUMERIC:
-            self._note(text, end, signs)
+        symbols = signs.symbols
+        if not is_in_word(symbols, end):
+            self._note(signs, end)
         start = end
-        while start - end < _WIDEST_JOIN and not traits_at(text, start) & ALPHANUMERIC:
+        while start - end < _WIDEST_JOIN and not is_in_word(symbols, start):
             start += 1
         last = start
-        while last - start <= _LONGEST_SMALL_WORD and traits_at(text, last) & ALPHANUMERIC:
+        while last - start <= _LONGEST_SMALL_WORD and is_in_word(symbols, last):
             last += 1
         if start < last <= start + _LONGEST_SMALL_WORD:
-            self._note(text, last, signs)
+            self._note(signs, last)
 
-    def _note(self, text: str, end: i64, signs: Signs) -> None:
-        is_new = len(signs.word_ends) == 0 or i64(signs.word_ends[-1]) < end
-        if is_new and self._endings.may_end_at(text, end):
+    def _note(self, signs: Signs, end: i64) -> None:
+        is_new = len(signs.word_ends) == 0 or i64(signs.word_ends[len(signs.word_ends) - 1]) < end
+        if is_new and self._endings.may_end_at(signs.symbols, end):
             signs.word_ends = append(signs.word_ends, i32(end))
 
-    def add_name(self, name: str, last_words: list[str]) -> None:
-        """In all the ways in which its last letters can be written."""
-        letters = _last_letters(name)
+    def _add_name(self, name: str, last_words: list[str]) -> None:
         for word in last_words:
             if word in self._small_words and word != name:
+                stem = _last_letters(name.removesuffix(word))
                 longer = [other.removesuffix(word) for other in last_words if len(other) > len(word)]
-                self._add_endings(_last_letters(name.removesuffix(word)), longer)
-        self._add_endings(letters, [word for word in last_words if word == name or word not in self._small_words])
+                # Only a name's last word has to be written whole: `email at` is also `e-mail at`.
+                self._add_endings(stem, longer + [stem[first:] for first in range(len(stem) - _SHORTEST_SPLIT + 1)])
+        whole_words = [word for word in last_words if word == name or word not in self._small_words]
+        self._add_endings(_last_letters(name), whole_words)
 
     def _add_endings(self, letters: str, last_words: list[str]) -> None:
+        """In all the ways in which they can be written."""
         for word in last_words:
-            self._add(0, _last_letters(word) or letters)
+            self._add(_last_letters(word) or letters)
         for index in range(len(letters)):
-            self._add(_OTHER_LETTER, letters[index + 1 :])
-            self._add(0, letters[index].upper() + letters[index + 1 :])
+            self._add("é" + letters[index + 1 :])
+            self._add("a" + letters[index].upper() + letters[index + 1 :])
 
-    def _add(self, so_far: i64, ending: str) -> None:
-        for letter in ending:
-            so_far = _with_letter(so_far, _ENTRIES[ord(letter)] if ord(letter) < ASCII_END else i64(_OTHER_LETTER))
-        self.slots[(so_far >> 3) + 1] |= u8(1 << (so_far & 7))
+    def _add(self, word: str) -> None:
+        so_far: i64 = 0
+        for letter in word:
+            so_far = _with_letter(so_far, _ENTRIES[symbol_of(ord(letter))])
+        if so_far:
+            self.slots[so_far >> 3] |= u8(1 << (so_far & 7))
 
 
 def _last_letters(name: str) -> str:
     return name if name.isalpha() else re.split("[0-9]", name.rstrip("0123456789"))[-1]
 
 
-def _with_letter(so_far: i64, entry: i64) -> i64:
-    return (so_far * (entry >> _FACTOR_SHIFT) + entry) & _HASH_BITS
-
-
-def read(text: str, words: WordTable, clues: Run) -> Signs:
-    """`clues` follows those of all patterns, from anywhere.
-
-    Masks stand in for `if` where letters and spaces alternate: a processor guesses such a branch wrong once a word.
-    """
-    signs, slots, entries = Signs(), words.slots, _ENTRIES
-    moves, state = clues.table.moves, clues.state
-    length: i64 = len(text)
+def read(symbols: bytes, words: WordTable, clues: Run) -> Signs:
+    """`clues` follows those of all patterns, from anywhere."""
+    signs, length = Signs(symbols), i64(len(symbols))
     word: i64 = 0
     run: i64 = 0
     start: i64 = 0
     while start < length:
         end = min(length, start + turns.TURN)
-        for position in range(start, end):
-            symbol: i64 = ord(text[position])
-            if symbol < ASCII_END:
-                entry = entries[symbol]
-                symbol = entry >> _SYMBOL_SHIFT & 0x7F
-            else:
-                entry = i64(_OTHER_LETTER) if traits_of(symbol) & ALPHANUMERIC else i64(_BETWEEN_WORDS)
-                signs.has_odd_characters |= is_odd(symbol)
-                symbol = symbol_of(symbol)
-
-            move = i64(moves[(state << ROW_BITS) + symbol])
-            if move > 0:
-                state = move
-            else:
-                clues.state = state
-                if clues.take(symbol):
-                    signs.note_clues(clues.tags(), position)
-                moves, state = clues.table.moves, clues.state
-
-            # The shift gives all ones between words, and 0 within one.
-            if i64(slots[(word >> 3) + 1 & entry >> 63]) >> (word & 7) & 1:
-                words.note_names(text, position, signs)
-            word = _with_letter(word, entry)
-            run = (run + 1) * (entry >> _RUN_SHIFT & 1)
-            if run == LONG_RUN:
-                signs.run_starts = append(signs.run_starts, i32(position + 1 - LONG_RUN))
+        word, run = _read_between(signs, start, end, word, run, words, clues)
         turns.did(end - start)
         start = end
-    if i64(slots[(word >> 3) + 1]) >> (word & 7) & 1:
-        words.note_names(text, length, signs)
-    clues.state = state
-    if clues.take(symbols.EDGE):
+    if words.has(word):
+        words.note_names(signs, length)
+    if clues.take(EDGE):
         signs.note_clues(clues.tags(), length)
     return signs
+
+
+def _read_between(
+    signs: Signs, start: i64, end: i64, word: i64, run: i64, words: WordTable, clues: Run
+) -> tuple[i64, i64]:
+    """Takes and returns the hash of the word in hand, and the length of the run.
+
+    The usual cases of `take` and `has` are written out. Masks stand in for `if` where letters and spaces alternate,
+    since a processor guesses such a branch wrong once a word.
+    """
+    symbols, slots, entries, run_masks = signs.symbols, words.slots, _ENTRIES, _RUN_MASKS
+    moves, state = clues.table.moves, clues.state
+    for position in range(start, end):
+        symbol = i64(symbols[position])
+        move = i64(moves[symbol * COLUMN + state])
+        if move > 0:
+            state = move
+        else:
+            clues.state = state
+            if clues.take(symbol):
+                signs.note_clues(clues.tags(), position)
+            moves, state = clues.table.moves, clues.state
+
+        entry = entries[symbol]
+        # The shift gives all ones between words, and 0 within one.
+        if i64(slots[word >> 3 & (entry - 1) >> 63]) >> (word & 7) & 1:
+            words.note_names(signs, position)
+        word = _with_letter(word, entry)
+
+        run = run + 1 & run_masks[symbol]
+        if run == LONG_RUN:
+            signs.note_run(position + 1 - LONG_RUN)
+    clues.state = state
+    return word, run

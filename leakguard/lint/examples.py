@@ -40,7 +40,7 @@ def in_examples(
     matcher = Scanner(policy, dict.fromkeys(rules, 0), Vocabulary(()), registry, counts=True).matcher
     matches = {text: matcher.find(text, False) for text in {text for _, _, text in found}}
     spans = [(text, span) for text, some in matches.items() if some for span in some.spans]
-    real = {text: span.rule for text, span in spans if not _OBVIOUS.search(span.value)}
+    real = {text: span.rule for text, span in spans if not _OBVIOUS.search(span.value_in(text))}
     for item, holder, text in found:
         # A page's link only repeats what the example's records say.
         if (rule := real.get(text)) and (rule.category == "access" or not item.name.endswith("uri")):

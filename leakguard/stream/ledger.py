@@ -112,10 +112,10 @@ class Ledger(Outlet):
     def _learn(self, new: Known) -> None:
         """An endless stream forgets the oldest values that it revealed, never those that the application named."""
         revealed = self.known = self._revealed
-        for needle in new.own.by_letters.values():
+        for needle in new.own.all():
             revealed.add(needle)
-        if len(revealed.own.by_letters) > 2 * limits.MAX_STREAM_VALUES:
-            revealed.own.keep_latest(limits.MAX_STREAM_VALUES)
+        if revealed.own.count > 2 * limits.MAX_STREAM_VALUES:
+            revealed.own = revealed.own.latest(limits.MAX_STREAM_VALUES)
         self.values_learnt += 1
 
     def _exemption(self, tool: str | None) -> Exemption | None:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from leakguard import limits
 from leakguard.core.hits import Hit
-from leakguard.core.patterns import Extent
 from leakguard.core.places import Place
+from leakguard.core.splices import Extent
 from leakguard.errors import Withheld
 from leakguard.formats.shapes import member
 from leakguard.stream.channel import LONGEST_VALUE, Channel, Slot
