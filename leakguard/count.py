@@ -7,11 +7,11 @@ from typing import Final
 from leakguard.core import turns
 from leakguard.core.allow import Exemption
 from leakguard.core.document import scan
-from leakguard.core.hits import Hit
+from leakguard.core.hits import Hit, Merged
 from leakguard.core.known import Known
 from leakguard.core.marks import is_coarse, is_coarse_score, is_masked
 from leakguard.core.objects import key_text, leaves
-from leakguard.core.places import Box, Key
+from leakguard.core.places import ARGUMENTS, Box, Key
 from leakguard.core.scanner import Scanner
 from leakguard.core.vocabulary import Vocabulary
 from leakguard.errors import Blocked
@@ -21,7 +21,6 @@ from leakguard.parts.lookup import detector_for, validator_for
 from leakguard.policy import Policy, Rule
 
 _GRAVITY: Final = {kind: -rank for rank, kind in enumerate(Kind)}
-_ARGUMENTS: Final = ("arguments", "args", "input")
 _FIELD_NAME: Final = re.compile(r"(?!.*\d{4})[A-Za-z_$@][A-Za-z0-9_.:-]{0,63}")
 
 
@@ -72,7 +71,7 @@ class Counter:
 
     def count_with(self, output: object, known: Known | None, exemption: Exemption | None) -> Count:
         document = scan(self.scanner, output, known, exemption, None)
-        if document is None or not (document.hits or document.exempt or document.walk.unread):
+        if document is None or not (document.with_batches().hits or document.exempt or document.walk.unread):
             return Count([], [], [])
         hits = document.hits + document.exempt
         has_secrets = any(hit.rule.kind is Kind.SECRET for hit in hits)
@@ -89,7 +88,7 @@ class Counter:
     def knowing(self, hits: list[Hit], known: Known | None) -> Known:
         wider = self.scanner.knowing(known)
         for hit in hits:
-            for one in [hit] if hit.parts is None else [hit, *hit.parts]:
+            for one in [hit, *hit.named] if isinstance(hit, Merged) else [hit]:
                 wider.learn_secret(one.value, one.rule)
             turns.did_one()
         return wider
@@ -124,7 +123,7 @@ class Counter:
     def _finding(self, hit: Hit, known: Known, kind: Kind, action: str | None = None) -> Finding:
         turns.did_one()
         span = (hit.start, hit.end) if not hit.is_whole() else None
-        names = (box.members.get("name") for box, step in hit.box.trail(hit.key) if step in _ARGUMENTS)
+        names = (box.members.get("name") for box, step in hit.box.trail(hit.key) if step in ARGUMENTS)
         tool = next((self.shown_name(name, known) for name in names if type(name) is str), None)
         return Finding(hit.rule.id, kind, hit.rule.category, self._path(hit.box, hit.key, known), span, action, tool)
 

@@ -10,7 +10,7 @@ from leakguard.core import hits, sieve, turns
 from leakguard.core.hits import Span
 from leakguard.core.needles import Needle, Shelf
 from leakguard.core.sieve import Sieve
-from leakguard.core.symbols import EDGE, OTHER_LETTER, TURKISH_I
+from leakguard.core.symbols import EDGE, ODD, OTHER_LETTER, TURKISH_I
 from leakguard.letters import (
     ALPHANUMERIC,
     ASCII_END,
@@ -33,7 +33,7 @@ _SORTS: Final = bytes(
     [(symbol < ASCII_END) * (chr(symbol).isalpha() + 2 * chr(symbol).isdigit()) for symbol in range(EDGE)]
 )
 _ANYWHERE: Final = 4
-_NO_INITIALS: Final = bytes([_ANYWHERE * (symbol in (TURKISH_I, OTHER_LETTER)) for symbol in range(EDGE)])
+_NO_INITIALS: Final = bytes([_ANYWHERE * (symbol in (TURKISH_I, OTHER_LETTER, ODD)) for symbol in range(EDGE)])
 
 
 class Needles:

@@ -1,46 +1,25 @@
-"""One scan of a response, which finds its hits: by field, in text, in JSON within text, and as copies."""
+"""One scan of a response, which finds its hits: by field, in text, in JSON within text, and as copies.
+
+Parsed JSON takes up to ninety times the room of its text. So most of a long one is read in batches, each a document of
+its own that is dropped after use: once to learn its values, and then, if it holds anything, for its hits.
+"""
+
+import sys
+from collections.abc import Iterator
 
 from leakguard import limits
-from leakguard.core import hits, jsontext, overlap, turns, walk
+from leakguard.core import jsontext, turns, walk
 from leakguard.core.allow import Exemption
-from leakguard.core.hits import Hit, Span
-from leakguard.core.jsontext import Region
+from leakguard.core.hits import Hit
+from leakguard.core.jsontext import Member, Region, Unparsed
 from leakguard.core.known import Known
 from leakguard.core.matcher import Found
-from leakguard.core.neighbours import may_uncover
-from leakguard.core.objects import key_text
-from leakguard.core.places import Box, Host, Key, Place
+from leakguard.core.matches import Matches
+from leakguard.core.pieces import Piece, SomeMembers, Words
+from leakguard.core.places import Box, Host, Key
 from leakguard.core.scanner import Scanner
 from leakguard.core.walk import Text, Walk
 from leakguard.errors import Withheld
-from leakguard.findings import Kind
-
-
-class Piece:
-    """Says that a text is part of a stream, and which part."""
-
-    def __init__(self, place: Place) -> None:
-        self.place = place
-
-
-class Words(Piece):
-    """Prose. Its first `head` characters have left already and its last `tail` are unsettled: both are only context."""
-
-    def __init__(self, place: Place, head: int, tail: int) -> None:
-        super().__init__(place)
-        self.head, self.tail = head, tail
-
-
-class Element(Piece):
-    """One value of a JSON array."""
-
-
-class SomeMembers(Piece):
-    """Members of a JSON object, without its braces."""
-
-    def __init__(self, place: Place, earlier: dict[Key, object]) -> None:
-        super().__init__(place)
-        self.earlier = earlier
 
 
 def scan(
@@ -53,7 +32,7 @@ def scan(
         if found is None:
             return None
     document = Document(scanner, response, known, exemption)
-    if found is None or found.may_hold_json:
+    if found is None:
         document.read(piece)
     else:
         document.take(Text(str(response), document.root, 0, walk.VALUE), found)
@@ -68,7 +47,7 @@ def hits_in(
     piece: Piece | None = None,
 ) -> list[Hit]:
     document = scan(scanner, response, known, exemption, piece)
-    return [] if document is None else document.hits
+    return [] if document is None else document.with_batches().hits
 
 
 def _is_plain_text(text: str) -> bool:
@@ -77,19 +56,38 @@ def _is_plain_text(text: str) -> bool:
     return len(text) <= most and not text.startswith("data:")
 
 
+class _Stretch:
+    """Where some JSON values of a text, and the prose before each, begin."""
+
+    def __init__(self, whole: Text, start: int, depth: int) -> None:
+        self.whole, self.start, self.depth = whole, start, depth
+
+
+class Batch:
+    """Some of the JSON in one string: values that follow each other in it, or some items of a long container."""
+
+    def __init__(self, document: "Document", box: Box, key: Key, in_key: bool) -> None:
+        self.document = document
+        self.box, self.key, self.in_key = box, key, in_key
+        """Of the string."""
+        self.container: Box | None = None
+        self.layout: dict[Key, Member] = {}
+        """Where the container's items stand, of those in the batch."""
+
+
 class Document:
     def __init__(self, scanner: Scanner, response: object, known: Known | None, exemption: Exemption | None) -> None:
-        self._scanner, self._exemption = scanner, exemption
-        self._found: dict[Text, Found] = {}
+        self._scanner = scanner
         self._room: int = limits.MAX_TEXT
+        self._room_for_json: int = jsontext.BATCH if scanner.reads_in_batches else sys.maxsize
+        self._stretches: list[_Stretch] | None = None
         self.root = Box([response], None, None, None)
         self.walk = Walk(scanner, exemption)
+        self.matches = Matches(self.walk)
         self.hits, self.exempt = self.walk.hits, self.walk.exempt
         self.known = known
         """Afterwards also with the values that the response itself revealed."""
         self.holds_json = False
-        self.may_uncover = False
-        """Whether putting placeholders in the hits' places could make a match of what stands around them."""
 
     def read(self, piece: Piece | None) -> None:
         if piece is None:
@@ -102,20 +100,88 @@ class Document:
     def take(self, text: Text, found: Found) -> None:
         """In place of `read`, for a response that is one text, and has been matched already."""
         self.walk.texts.append(text)
-        self._found[text] = found
+        if found.may_hold_json:
+            self._open_json(text, 1)
+        else:
+            self.matches.found[text] = found
         self._conclude(None)
+
+    def has_batches(self) -> bool:
+        return self._stretches is not None or self.walk.unparsed is not None
+
+    def batches(self) -> Iterator[Batch]:
+        """Their hits are not among the document's own. A batch can be edited only until the next is asked for."""
+        for batch in self._read_batches():
+            batch.document._settle(self.known, None)
+            yield batch
+            batch.document.walk.forget_items(batch.container or batch.box)
+
+    def with_batches(self) -> "Document":
+        """Take their hits for its own, where nothing will be edited."""
+        if self.has_batches():
+            for batch in self.batches():
+                self.hits.extend(batch.document.hits)
+                self.exempt.extend(batch.document.exempt)
+                self.walk.unread.extend(batch.document.walk.unread)
+        return self
 
     def _conclude(self, stretch: Words | None) -> None:
         if stretch is not None:
-            self._keep_within(stretch)
-        if self.hits or self._found:
-            self._learn_values()
-        if self.known is not None and not self.known.is_empty():
-            self._find_copies(self.known)
+            self.matches.keep_within(stretch)
+        if self.hits or self.matches.found or self.has_batches():
+            known = self._scanner.knowing(self.known)
+            self.matches.teach(known)
+            if self.has_batches():
+                self._skim_batches(known)
+            if known.own.count:
+                self.known = known
+        self._settle(self.known, stretch)
+
+    def _settle(self, known: Known | None, stretch: Words | None) -> None:
+        if known is not None and not known.is_empty():
+            self.matches.add_copies(known)
             if stretch is not None:
-                self._keep_within(stretch)
-        if self._found:
-            self._settle_all(stretch)
+                self.matches.keep_within(stretch)
+        if self.matches.found:
+            self.matches.settle(stretch)
+
+    def _skim_batches(self, known: Known) -> None:
+        """Learn their values. If they hold nothing, not even a copy, they are not read again."""
+        are_clean, count = True, known.own.count
+        for batch in self._read_batches():
+            inner = batch.document
+            self._room, self.walk.size = inner._room, inner.walk.size
+            inner.matches.teach(known)
+            if are_clean:
+                inner._settle(known, None)
+                are_clean = known.own.count == count and not (inner.hits or inner.exempt or inner.walk.unread)
+        self._room, self.walk.size = limits.MAX_TEXT, 0
+        if are_clean:
+            self._stretches = self.walk.unparsed = None
+
+    def _read_batches(self) -> Iterator[Batch]:
+        for stretch in self._stretches or []:
+            whole = stretch.whole
+            batch = self._new_batch(whole.box, whole.key, whole.sort == walk.KEY)
+            regions = jsontext.next_regions(whole.string, stretch.start, True)
+            batch.document._open_regions(whole, stretch.start, regions, stretch.depth)
+            yield batch
+        for box in list(self.walk.unparsed or {}):
+            host = box.host
+            assert host is not None
+            for items in box.unparsed_items():
+                batch = self._new_batch(host.box, host.key, host.in_key)
+                batch.container, batch.layout = box, {key: item.member() for key, item in items.items()}
+                batch.document._open_items(box, items, host.depth)
+                yield batch
+                for key, item in items.items():
+                    box.put(key, item)
+
+    def _new_batch(self, box: Box, key: Key, in_key: bool) -> Batch:
+        inner = Document(self._scanner, None, None, self.walk.exemption)
+        inner._room, inner.walk.size, inner._room_for_json = self._room, self.walk.size, sys.maxsize
+        inner.holds_json = True
+        return Batch(inner, box, key, in_key)
 
     def _read_piece(self, piece: Piece) -> None:
         self.root.place = piece.place
@@ -131,7 +197,9 @@ class Document:
             region: Region | None = jsontext.bare_members(text.text, piece.earlier)
         else:
             region = jsontext.region_at(text.text, 0)
-        self._open_json(text, [] if region is None else [region], 1)
+        if region is not None:
+            self._open_regions(text, 0, [region], 1)
+        self._add_prose(text, 0 if region is None else region.end, len(text.string))
 
     def _read_texts(self, first: int, depth: int) -> None:
         """Match the texts that the walk has listed since `first`."""
@@ -140,7 +208,7 @@ class Document:
         for index in range(first, len(texts)):
             text = texts[index]
             if self._match(text, may_split and text.sort != walk.SPELT):
-                self._open_json(text, jsontext.regions(text.text), depth)
+                self._open_json(text, depth)
             turns.did_one()
 
     def _match(self, text: Text, splits_json: bool) -> bool:
@@ -152,115 +220,42 @@ class Document:
             return True
         self._room -= len(text.text)
         if found is not None:
-            self._found[text] = found
+            self.matches.found[text] = found
         return False
 
-    def _open_json(self, whole: Text, regions: list[Region], depth: int) -> None:
+    def _open_json(self, whole: Text, depth: int) -> None:
         """The JSON in a text, and the prose around it, take that text's place."""
-        source, whole.text = whole.text, ""
-        self.holds_json = True
+        whole.text, self.holds_json = "", True
         position = 0
-        for region in regions:
-            self._add_prose(whole, source, position, region.start)
-            first = len(self.walk.texts)
-            host = Host(whole.box, whole.key, whole.sort == walk.KEY, region, depth)
-            self.walk.visit(Box([region.value], None, None, host), 0)
-            self._read_texts(first, depth + 1)
-            position = region.end
-        self._add_prose(whole, source, position, len(source))
+        while regions := jsontext.next_regions(whole.string, position, self._scanner.reads_in_batches):
+            size = sum([region.end - region.start for region in regions])
+            if size <= self._room_for_json or regions[0].is_long:
+                self._room_for_json -= min(size, self._room_for_json)
+                self._open_regions(whole, position, regions, depth)
+            else:
+                self._stretches = self._stretches or []
+                self._stretches.append(_Stretch(whole, position, depth))
+            position = regions[-1].end
+        self._add_prose(whole, position, len(whole.string))
 
-    def _add_prose(self, whole: Text, source: str, start: int, end: int) -> None:
-        if start < end and not source[start:end].isspace():
-            prose = Text(source[start:end], whole.box, whole.key, whole.sort)
-            prose.offset = start
+    def _open_regions(self, whole: Text, position: int, regions: list[Region], depth: int) -> None:
+        self.holds_json = True
+        for region in regions:
+            self._add_prose(whole, position, region.start)
+            position = region.end
+        first = len(self.walk.texts)
+        host = Host(whole.box, whole.key, whole.sort == walk.KEY, regions, depth)
+        self.walk.visit(Box([region.value for region in regions], None, None, host), 0)
+        self._read_texts(first, depth + 1)
+
+    def _open_items(self, box: Box, items: dict[Key, Unparsed], depth: int) -> None:
+        for key, value in zip(items, jsontext.parsed(list(items.values())), strict=True):
+            self.walk.visit_item(box, key, value)
+        self._read_texts(0, depth + 1)
+
+    def _add_prose(self, whole: Text, start: int, end: int) -> None:
+        if start < end and not whole.string[start:end].isspace():
+            prose = Text(whole.string, whole.box, whole.key, whole.sort)
+            prose.text, prose.offset = whole.string[start:end], start
             self.walk.texts.append(prose)
             self._match(prose, False)
-
-    def _keep_within(self, stretch: Words) -> None:
-        for text, found in self._found.items():
-            end = len(text.text) - stretch.tail
-            found.spans = [span for span in found.spans if span.end > stretch.head and span.start < end]
-
-    def _learn_values(self) -> None:
-        """What a field or a label shows to be private is private everywhere in the response."""
-        known = self._scanner.knowing(self.known)
-        for hit in self.hits:
-            known.learn_secret(hit.value, hit.rule)
-            turns.did_one()
-        for text, found in self._found.items():
-            for span in found.spans:
-                turns.did_one()
-                is_named = span.via == hits.LABEL or span.via == hits.HINT
-                if is_named and not (self._exemption is not None and self._exemption.ground(_hit(span, text))):
-                    known.learn_secret(span.value_in(text.text), span.rule)
-        if known.own.count:
-            self.known = known
-
-    def _find_copies(self, known: Known) -> None:
-        self._add_keys_with_copies(known)
-        copies: list[Span] = []
-        for text in self.walk.texts:
-            found = self._found.get(text) if self._found else None
-            known.add_copies(text.text, hits.NO_SPANS if found is None else found.spans, copies)
-            if found is not None and found.is_respelt:
-                copies += self._scanner.matcher.respelt_copies(text.text, known)
-            if copies:
-                found = self._found.setdefault(text, Found())
-                found.spans += self._scanner.marks.outside(copies, text.text)
-                copies = []
-            turns.did_one()
-
-    def _add_keys_with_copies(self, known: Known) -> None:
-        copies = {key for key in self.walk.keys if known.find(key_text(key))}
-        for box in self.walk.objects if copies else []:
-            self.walk.texts += [Text(key_text(key), box, key, walk.KEY) for key in box.members if key in copies]
-            turns.did_one()
-
-    def _settle_all(self, stretch: Words | None) -> None:
-        for text, found in self._found.items():
-            if found.spans and text.sort != walk.SPELT:
-                self._settle(text, found, 0 if stretch is None else stretch.head)
-            turns.did_one()
-        for text, found in self._found.items():
-            if text.sort == walk.SPELT:
-                self._settle_spelt(text, found.spans)
-
-    def _settle(self, text: Text, found: Found, first: int) -> None:
-        """Turn one text's spans into hits that do not overlap, and do not begin before `first`."""
-        weights, counts = self._scanner.weights, self._scanner.counts
-        standing: list[Hit] = []
-        # A long text's spans are freed as its hits are made.
-        found.spans.reverse()
-        while found.spans:
-            standing.append(_hit(found.spans.pop(), text))
-            turns.did_one()
-        if len(standing) > 1 and not counts:
-            standing = overlap.own_first(standing)
-        exempt: list[Hit] = []
-        if self._exemption is not None:
-            parted = overlap.Parted(standing, self._exemption)
-            standing, exempt = parted.standing, overlap.merged(parted.exempt, weights, text.text)
-        standing = (
-            overlap.counted(standing, weights, text.text) if counts else overlap.merged(standing, weights, text.text)
-        )
-        if not (counts or self.may_uncover):
-            self.may_uncover = may_uncover(text.text, standing, found.clue_ends)
-        for hit in standing + exempt:
-            hit.start, hit.end = max(first, hit.start) + text.offset, hit.end + text.offset
-        self.hits.extend(standing)
-        self.exempt.extend(exempt)
-
-    def _settle_spelt(self, text: Text, spans: list[Span]) -> None:
-        """Tokens that spell what the answer says go with it. Any that spell something else are a finding."""
-        seen = {str(hit.value) for hit in self.hits + self.exempt}
-        for span in spans:
-            value = span.value_in(text.text)
-            if span.rule.kind is Kind.SECRET and not any(value in other for other in seen):
-                self.hits.append(Hit(span.rule, value, span.via, text.box, text.key))
-                return
-
-
-def _hit(span: Span, text: Text) -> Hit:
-    hit = Hit(span.rule, span.value_in(text.text), span.via, text.box, text.key)
-    hit.start, hit.end, hit.in_key = span.start, span.end, text.sort == walk.KEY
-    return hit

@@ -7,12 +7,12 @@ from mypy_extensions import mypyc_attr
 from pydantic import BaseModel
 
 from leakguard.core import hits, turns
-from leakguard.core.document import Document
+from leakguard.core.document import Batch, Document
 from leakguard.core.hits import Hit
 from leakguard.core.jsontext import Member
 from leakguard.core.layouts import Layouts
 from leakguard.core.objects import key_text, like, text_of
-from leakguard.core.places import Box, Host, Key
+from leakguard.core.places import Box, Key
 from leakguard.core.repair import Repairs
 from leakguard.core.splices import REMOVE, Splice, spliced
 from leakguard.core.tokens import escaped, string_view
@@ -26,6 +26,8 @@ class _Edits:
         self.values: dict[Key, object] = {}
         self.in_values: dict[Key, list[Splice]] = {}
         self.in_keys: dict[Key, list[Splice]] = {}
+        self.in_text: list[Splice] | None = None
+        """Of its items that were edited in batches."""
 
 
 class Editor:
@@ -42,13 +44,22 @@ class Editor:
             # Where tokens spell the value, a client still expects a list.
             self._of(hit.box).values[hit.key] = replacement if hit.via == hits.FIELD else []
 
+    def add_batch(self, batch: Batch, edited: "Editor") -> None:
+        """Take over what the batch's own editor was told, as edits to the string that it is in."""
+        if batch.container is not None:
+            edited._layouts.known[batch.container] = batch.layout
+        edited._write_into_strings(_depth(batch.box))
+        splices = edited._splices(batch.box, batch.key, batch.in_key)
+        if splices and batch.container is None:
+            self._splices(batch.box, batch.key, batch.in_key).extend(splices)
+        elif splices and batch.container is not None:
+            edits = self._of(batch.container)
+            edits.in_text = edits.in_text or []
+            edits.in_text.extend(splices)
+
     def output(self) -> object:
-        while self._document.holds_json and (deepest := max([_depth(box) for box in self._edits], default=0)):
-            self._repair(deepest)
-            for box in list(self._edits):
-                if (host := box.host) is not None and host.depth == deepest:
-                    self._splices(host.box, host.key, host.in_key).extend(self._as_splices(box, host))
-                turns.did_one()
+        if self._document.holds_json:
+            self._write_into_strings(0)
         self._repair(0)
         if self._walk.unpacked:
             self._apply_and_rebuild()
@@ -57,12 +68,24 @@ class Editor:
                 _apply(box, edits)
         return self._document.root.elements[0]
 
+    def forget(self) -> None:
+        self._edits.clear()
+
     def splices_at(self, box: Box, key: Key) -> list[Splice]:
         edits = self._edits.get(box)
         return [] if edits is None else edits.in_values.get(key, [])
 
-    def _as_splices(self, box: Box, host: Host) -> list[Splice]:
-        return _in_text(box, host.region.text, self._layouts.of(box, host.region), self._edits.pop(box))
+    def _write_into_strings(self, depth: int) -> None:
+        """Turn the edits to JSON that lies deeper than this into edits to its string, the deepest first."""
+        while (deepest := max([_depth(box) for box in self._edits], default=0)) > depth:
+            self._repair(deepest)
+            for box in list(self._edits):
+                if (host := box.host) is not None and host.depth == deepest:
+                    edits, splices = self._edits.pop(box), self._splices(host.box, host.key, host.in_key)
+                    splices.extend(edits.in_text or [])
+                    if edits.values or edits.in_values or edits.in_keys:
+                        splices.extend(_in_text(box, host.text, self._layouts.of(box, host), edits))
+                turns.did_one()
 
     def _apply_and_rebuild(self) -> None:
         """An object is put together only after all that is inside it."""
@@ -157,11 +180,16 @@ def _in_text(box: Box, text: str, layout: dict[Key, Member], edits: _Edits) -> l
             splices.append(Splice(layout[key].start, layout[key].key_end, json.dumps(name)))
     for key, new in edits.values.items():
         if new is not REMOVE:
-            written = f'"{escaped(new)}"' if type(new) is str else json.dumps(new)
-            splices.append(Splice(layout[key].value_start, layout[key].end, written))
+            splices.append(_in_place_of(layout[key], new))
     for key, inner in edits.in_values.items():
         splices += _within_value(text, layout[key], box.get(key), inner)
     return splices
+
+
+def _in_place_of(member: Member, new: object) -> Splice:
+    if type(new) is str and member.content_end < member.end:
+        return Splice(member.value_start + 1, member.content_end, escaped(new))
+    return Splice(member.value_start, member.end, json.dumps(new))
 
 
 def _within_value(text: str, member: Member, value: object, splices: list[Splice]) -> list[Splice]:

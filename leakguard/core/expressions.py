@@ -55,7 +55,7 @@ class Form(Expression):
 
     def end_of_match(self, text: str, start: i64) -> i64:
         """-1 if there is none."""
-        if not self._may_match(text, start):
+        if not self.may_match(text, start):
             return -1
         is_long = self._is_told_by_its_start and len(text) - start > TELLING_START
         match = self.match(text, start, start + TELLING_START) if is_long else self.match(text, start)
@@ -66,7 +66,7 @@ class Form(Expression):
         return i64(match.end())
 
     def is_all_of(self, text: str) -> bool:
-        if not self._may_match(text, 0):
+        if not self.may_match(text, 0):
             return False
         return self.compiled().fullmatch(text, None, None, False, False, limits.PATTERN_SECONDS) is not None
 
@@ -76,7 +76,7 @@ class Form(Expression):
             self._follower = self._start(Use.STREAM)
         return None if self._follower is None else self.automaton.run(self._follower)
 
-    def _may_match(self, text: str, start: i64) -> bool:
+    def may_match(self, text: str, start: i64) -> bool:
         if self._trial is None:
             self._trial = self._start(Use.FORWARD)
             if self._trial is None:

@@ -5,57 +5,42 @@ from functools import cache
 from typing import Final
 
 import regex
-from librt.vecs import vec
-from mypy_extensions import i64, u8
+from mypy_extensions import i64
 
-from leakguard.core import turns
-from leakguard.core.symbols import UNKNOWN, in_ascii
+from leakguard.core import symbols
 from leakguard.core.views import View
-from leakguard.letters import ASCII_END, LETTER, traits_at
+from leakguard.letters import LETTER, traits_at
 
-_ODD: Final = regex.compile(
-    r"[\p{Cf}\p{Nd}\p{White_Space}\u0300-\u036f\u017f\u212a\u2010-\u2013\u2212\u2024\u2460-\u24ea"
-    r"\u3164\ufe00-\ufe0f\ufe50-\ufe6b\uff01-\uff5e\U0001d400-\U0001d7ff]"
-)
-_ODD_PIECE: Final = regex.compile(rf"\p{{L}}[\u0300-\u036f]+|{_ODD.pattern}")
-_IS_PLAIN: Final = 1
-_IS_ODD: Final = 2
-_NOTED: Final = vec[u8](bytes(0x110000))
+_ODD_PIECE: Final = regex.compile(rf"\p{{L}}[\u0300-\u036f]+|{symbols.ODD_CHARACTER.pattern}")
+_ODD: Final = bytes([symbols.ODD])
 
 
-def _is_odd(code: i64) -> bool:
-    turns.did(1)
-    if code < ASCII_END:
-        return False
-    if not _NOTED[code]:
-        _NOTED[code] = _IS_ODD if _ODD.match(chr(code)) else _IS_PLAIN
-    return _NOTED[code] == _IS_ODD
-
-
-def folded(text: str) -> View | None:
+def folded(text: str, its_symbols: bytes) -> View | None:
     """None if the text has nothing odd."""
-    if text.isascii():
+    index = -1 if text.isascii() else its_symbols.find(_ODD)
+    if index < 0:
         return None
-    view: View | None = None
-    done: i64 = 0
-    plain = in_ascii(text)
-    for index in range(i64(len(plain))):
-        if plain[index] == UNKNOWN and index >= done and _is_odd(code := i64(ord(text[index]))):
-            view = view or View(text, 0)
-            if _is_accent(code) and index > done and traits_at(text, index - 1) & LETTER:
-                done = _after_accents(text, index)
-                view.replace(index - 1, done, unicodedata.normalize("NFKC", text[index - 1 : done])[0])
-            else:
-                done = index + 1
-                view.replace(index, done, _fold(text[index]))
-    return None if view is None else view.finish(len(text))
+    view = View(text, 0)
+    while index >= 0:
+        if _is_accent(ord(text[index])) and index > view.end and traits_at(text, index - 1) & LETTER:
+            end = _after_accents(text, index)
+            view.replace(index - 1, end, unicodedata.normalize("NFKC", text[index - 1 : end])[0])
+        else:
+            view.replace(index, index + 1, _fold(text[index]))
+        index = its_symbols.find(_ODD, view.end)
+    return view.finish(len(text))
+
+
+def plain(text: str) -> str:
+    view = None if text.isascii() else folded(text, symbols.of(text))
+    return text if view is None else view.text
 
 
 def fold_pattern(pattern: str) -> str:
     """Patterns only see folded text, so an odd character in one has to be folded too."""
     if pattern.isascii():
         return pattern
-    return _ODD_PIECE.sub(lambda piece: regex.escape(view.text) if (view := folded(piece[0])) else piece[0], pattern)
+    return _ODD_PIECE.sub(lambda piece: piece[0] if piece[0].isascii() else regex.escape(plain(piece[0])), pattern)
 
 
 def _is_accent(code: i64) -> bool:

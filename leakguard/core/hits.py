@@ -1,8 +1,8 @@
 """Matches with their values. They stay inside the engine; callers get `Finding`s."""
 
-from typing import Final
+from typing import Final, cast
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import mypyc_attr, u8
 
 from leakguard.core import turns
 from leakguard.core.places import Box, Key
@@ -41,12 +41,16 @@ class Span:
 NO_SPANS: Final[list[Span]] = []
 
 
+def sort(spans: list[Span]) -> None:
+    if any(spans[index].start < spans[index - 1].start for index in range(1, len(spans))):
+        spans.sort()
+
+
 def in_order(spans: list[Span]) -> list[Span]:
     """By their starts. Of two that one rule has in one place, the one with more evidence stays."""
     if len(spans) < 2:
         return spans
-    if any(spans[index].start < spans[index - 1].start for index in range(1, len(spans))):
-        spans.sort()
+    sort(spans)
     kept: list[Span] = []
     for span in spans:
         last = kept[-1] if kept else None
@@ -66,11 +70,29 @@ class Hit:
     """A match at its place in a response."""
 
     def __init__(self, rule: Rule, value: object, via: Via, box: Box, key: Key) -> None:
-        self.rule, self.value, self.via, self.box, self.key = rule, value, via, box, key
+        self.rule, self._value, self.box, self.key = rule, value, box, key
         self.start = self.end = WHOLE
-        self.in_key = False
-        self.parts: list[Hit] | None = None
-        """If it spans several: those whose values a label showed."""
+        self.via: u8 = via
+        self.in_key = self._is_in_string = False
+
+    @property
+    def value(self) -> object:
+        return cast(str, self._value)[self.start : self.end] if self._is_in_string else self._value
+
+    def read_value_from(self, string: str) -> None:
+        """A copy of its value would double the room that each hit of a long text takes."""
+        self._value, self._is_in_string = string, True
 
     def is_whole(self) -> bool:
         return self.start == WHOLE
+
+
+@mypyc_attr(acyclic=True)
+class Merged(Hit):
+    """A hit that stands for several which overlap."""
+
+    def __init__(self, strongest: Hit, start: int, end: int, value: object, named: list[Hit]) -> None:
+        super().__init__(strongest.rule, value, strongest.via, strongest.box, strongest.key)
+        self.start, self.end, self.in_key = start, end, strongest.in_key
+        self.named = named
+        """Those with another value, which a label showed."""

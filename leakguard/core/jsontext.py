@@ -8,6 +8,7 @@ from mypy_extensions import i64, mypyc_attr
 from leakguard import limits
 from leakguard.core import tokens, turns
 from leakguard.core.tokens import SPACE, Token, Tokenizer
+from leakguard.formats.forms import Deferred
 from leakguard.letters import CharSet
 from leakguard.strings import Duplicate
 
@@ -16,11 +17,17 @@ NO: Final = 0
 YES: Final = 1
 UNDECIDED: Final = 2
 
+BATCH: Final = 1 << 15
+"""How much of a long text is kept parsed at a time."""
+_MOST_PARSED_MEMBERS: Final = 256
+_LARGEST_PARSED_NUMBER: Final = 999
 _LONGEST_OPENING: Final = 1000
 _INDENT: Final = CharSet(" \t\ufeff")
+_AROUND_JSON: Final = CharSet("\ufeff \t\r\n")
 _BEGINS_ELEMENT: Final = CharSet('"0123456789{[-')
 _WORDS: Final = ("true,", "false,", "null,")
 _MOST_SHARED_KEYS: Final = 4096
+_ENDLESS: Final = 1 << 40
 _NOTHING: Final = object()
 
 
@@ -34,17 +41,35 @@ class Member:
         """For a string, where its closing quote is or would be."""
 
 
+@mypyc_attr(acyclic=True)
+class Unparsed(Deferred):
+    """Stands in a long container for a short item."""
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self.text, self.start, self.end = text, start, end
+
+    def parsed(self) -> object:
+        return parsed([self])[0]
+
+    def member(self) -> Member:
+        return Member(self.start, self.start, self.start, self.end, self.end - (self.text[self.start] == '"'))
+
+
 class Region:
     """One JSON value within a text."""
 
     def __init__(self, text: str, start: int, end: int, value: object) -> None:
         self.text, self.start, self.end, self.value = text, start, end, value
         self.content_end = end
+        self.is_long = False
+        """If so, the short items of its arrays and large objects are `Unparsed`."""
         self.earlier: dict[object, object] | None = None
         """If it is some members of a stream's object, without braces: the keys that came before them."""
 
     def is_whole_text(self) -> bool:
-        return not (self.text[: self.start] + self.text[self.end :]).strip("\ufeff \t\r\n")
+        return all(_AROUND_JSON.has(ord(self.text[index])) for index in range(self.start - 1, -1, -1)) and all(
+            _AROUND_JSON.has(ord(self.text[index])) for index in range(self.end, len(self.text))
+        )
 
 
 class _Reader:
@@ -56,6 +81,21 @@ class _Reader:
         self._keeps_values = keeps_values
         self._has_stopped = False
         self._keys: dict[str, str] = {}
+        self._limit: int = _ENDLESS
+        self._defers = False
+
+    def region_at(self, start: int, longest: int = _ENDLESS, defers: bool = False) -> Region | None:
+        """It breaks off soon after `longest` characters."""
+        self.tokens.end = self.end = start
+        self._has_stopped, self._limit, self._defers = False, start + longest, defers
+        token = self.tokens.next()
+        value = self.value(token, 0)
+        if value is _NOTHING:
+            return None
+        region = Region(self.tokens.text, start, self.end, value)
+        region.content_end -= token == tokens.STRING
+        region.is_long = defers
+        return region
 
     def value(self, token: Token, depth: int) -> object:
         value: object = None
@@ -76,7 +116,7 @@ class _Reader:
         members: dict[object, object] = {}
         elements: list[object] = []
         is_empty = True
-        while not self._has_stopped:
+        while not self._has_stopped and self.end <= self._limit:
             token = self.tokens.next()
             if token == tokens.COMMA and not is_empty:
                 continue
@@ -95,12 +135,22 @@ class _Reader:
             is_empty = False
             if layout is not None:
                 layout.append(Member(start, key_end, value_start, self.end, self.end - (token == tokens.STRING)))
+            if self._defers and self._may_wait(value, token, len(members) if is_object else -1, value_start):
+                value = Unparsed(self.tokens.text, value_start, self.end)
             if self._keeps_values and is_object:
                 members[Duplicate(key) if key in members else key] = value
             elif self._keeps_values:
                 elements.append(value)
             turns.did_one()
         return members if is_object else elements
+
+    def _may_wait(self, value: object, token: Token, members: int, start: int) -> bool:
+        """Not what tells a format, an embedding or a member's neighbours. `members` is -1 in an array."""
+        if self._has_stopped or self.end - start > BATCH or 0 <= members < _MOST_PARSED_MEMBERS:
+            return False
+        if isinstance(value, (int, float)):
+            return members < 0 and abs(value) > _LARGEST_PARSED_NUMBER
+        return token in (tokens.OPEN_OBJECT, tokens.OPEN_ARRAY) or (members < 0 and token == tokens.STRING)
 
     def _key(self) -> str:
         """Records repeat their keys, and one copy of each will do."""
@@ -111,14 +161,14 @@ class _Reader:
 
 
 def region_at(text: str, start: int) -> Region | None:
-    reader = _Reader(text, start, True)
-    token = reader.tokens.next()
-    value = reader.value(token, 0)
-    if value is _NOTHING:
-        return None
-    region = Region(text, start, reader.end, value)
-    region.content_end -= token == tokens.STRING
-    return region
+    return _Reader(text, start, True).region_at(start)
+
+
+def parsed(items: list[Unparsed]) -> list[object]:
+    """They are of one text."""
+    reader = _Reader(items[0].text, 0, True)
+    regions = [reader.region_at(item.start) for item in items]
+    return [region.value for region in regions if region is not None]
 
 
 def bare_members(text: str, earlier: dict[object, object]) -> Region:
@@ -136,18 +186,30 @@ def layout_of(text: str, inside: int, is_object: bool, depth: int) -> list[Membe
     return layout
 
 
-def regions(text: str) -> list[Region]:
-    if (start := _start_of_whole_string(text)) >= 0 and (whole := region_at(text, start)):
+def next_regions(text: str, position: int, is_batch: bool = False) -> list[Region]:
+    """All that follow or, for a batch, either as many as fill it or a long one."""
+    reader = _Reader(text, position, True)
+    start = _start_of_whole_string(text) if position == 0 else -1
+    if start >= 0 and (whole := reader.region_at(start)) is not None:
+        whole.is_long = whole.end - start > BATCH
         return [whole]
     found: list[Region] = []
-    start = next_opener(text, 0)
+    room = longest = BATCH if is_batch else _ENDLESS
+    start = next_opener(text, position)
     while start >= 0:
-        region = region_at(text, start)
-        if region is not None and region.value:
-            found.append(region)
-            start = next_opener(text, region.end)
-        else:
+        region = reader.region_at(start, longest)
+        if region is None or not region.value:
             start = next_opener(text, start + 1)
+            continue
+        room -= region.end - start
+        if room < 0 and found:
+            break
+        if room < 0:
+            region = reader.region_at(start, _ENDLESS, True)
+            assert region is not None
+            return [region]
+        found.append(region)
+        start = next_opener(text, region.end)
     return found
 
 

@@ -4,9 +4,9 @@ from typing import Final
 
 from leakguard import limits
 from leakguard.core import tokens
-from leakguard.core.document import Element, SomeMembers
 from leakguard.core.members import may_name_neighbour
 from leakguard.core.outlet import Outlet, Release, Window, add_releases
+from leakguard.core.pieces import Element, SomeMembers
 from leakguard.core.places import Key, Place
 from leakguard.core.splices import spliced
 from leakguard.core.tokens import Token, Tokenizer, before_open_escape, escaped, string_view, unescaped

@@ -49,15 +49,13 @@ class Known:
 
     def find(self, text: str) -> list[Span]:
         spans: list[Span] = []
-        self.add_copies(text, NO_SPANS, spans)
+        self.add_copies(text, None, NO_SPANS, spans)
         return spans
 
-    def add_copies(self, text: str, found: list[Span], spans: list[Span]) -> None:
-        self._add_copies(text, symbols.of(text), found, spans)
-
-    def _add_copies(self, text: str, its_symbols: bytes, found: list[Span], spans: list[Span]) -> None:
+    def add_copies(self, text: str, its_symbols: bytes | None, found: list[Span], spans: list[Span]) -> None:
+        its_symbols = its_symbols or symbols.of(text)
         if self.base is not None:
-            self.base._add_copies(text, its_symbols, found, spans)
+            self.base.add_copies(text, its_symbols, found, spans)
         self.own.add_copies(text, its_symbols, found, spans)
 
     def open_from(self, text: str, start: int) -> int:

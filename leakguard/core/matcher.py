@@ -7,7 +7,7 @@ from typing import Final, SupportsIndex
 from mypy_extensions import i64, mypyc_attr
 
 from leakguard import limits
-from leakguard.core import hits, jsontext, spelling, symbols, turns, words
+from leakguard.core import folding, hits, jsontext, spelling, symbols, turns, words
 from leakguard.core.automaton import Automaton, Start
 from leakguard.core.expressions import TELLING_START
 from leakguard.core.folding import folded
@@ -51,6 +51,8 @@ class Found:
         self.spans: list[Span] = []
         self.may_hold_json = False
         """If so, it has not been matched, but is left to be taken apart."""
+        self.symbols: bytes | None = None
+        self.has_table = False
         self.is_respelt = False
         """Whether a part of it has another spelling, in which a copy may stand."""
         self.clue_ends: list[int] | None = None
@@ -108,18 +110,27 @@ class Matcher:
         """None if the text holds nothing."""
         if splits_json and jsontext.reads_unlike_prose(text):
             return _json()
-        fold = folded(text)
+        written = symbols.of(text)
+        fold = folded(text, written)
         if fold is None:
-            return self._find_in_plain(text, splits_json, decodings)
-        found = self._find_in_plain(fold.text, splits_json, decodings)
+            return self._find_in_plain(text, written, splits_json, decodings)
+        found = self._find_in_plain(fold.text, symbols.of(fold.text), splits_json, decodings)
         if found is not None:
+            found.symbols = written
             _move_back(found.spans, fold)
             found.clue_ends = found.clue_ends and [int(fold.original_end(end)) for end in found.clue_ends]
         return found
 
+    def has_match(self, text: str) -> bool:
+        """Of a pattern, outside the placeholders."""
+        plain = folding.plain(text)
+        spans: list[Span] = []
+        self._add_matches(plain, self._read(plain), spans)
+        return bool(spans) and bool(self.judge.marks.outside(spans, plain))
+
     def respelt_copies(self, text: str, known: Known, decodings: int = 0) -> list[Span]:
         """Those in its other spellings. These are worked out again, since keeping them would take too much room."""
-        fold = folded(text)
+        fold = folded(text, symbols.of(text))
         plain = text if fold is None else fold.text
         copies: list[Span] = []
         if decodings < limits.MAX_DECODINGS:
@@ -129,20 +140,20 @@ class Matcher:
 
     def names_in(self, text: str) -> list[Meaning]:
         """The fields and labels that the text mentions, whether or not a value follows."""
+        text = folding.plain(text)
         named = [self.judge.of_words_before(text, int(end)) or [] for end in self._read(text).word_ends]
         return [meaning for meanings in named for meaning in meanings if not meaning.is_hint]
 
     def _read(self, text: str) -> Signs:
         return words.read(symbols.of(text), self._words, self.automaton.run(self._start))
 
-    def _find_in_plain(self, text: str, splits_json: bool, decodings: int) -> Found | None:
-        signs, has_lines = self._read(text), "\n" in text
+    def _find_in_plain(self, text: str, written: bytes, splits_json: bool, decodings: int) -> Found | None:
+        signs, has_lines = words.read(written, self._words, self.automaton.run(self._start)), "\n" in text
         if signs.are_none() and not (has_lines or self._reads_everything):
             return None
         spans: list[Span] = []
         self._add_labels(text, signs, spans)
-        if has_lines:
-            TableReader(self.judge).read(text, signs.symbols, spans)
+        has_table = has_lines and TableReader(self.judge).read(text, written, spans)
         self._add_matches(text, signs, spans)
         if self._reads_everything:
             self._add_clueless(text, spans)
@@ -154,7 +165,8 @@ class Matcher:
         if splits_json and jsontext.has_array_or_is_string(text):
             return _json()
         found = Found()
-        found.spans, found.is_respelt = hits.in_order(spans), is_respelt
+        found.spans, found.symbols = hits.in_order(spans), written
+        found.has_table, found.is_respelt = has_table, is_respelt
         found.clue_ends = None if is_respelt or self._reads_everything else _clue_ends(signs)
         return found
 

@@ -10,6 +10,7 @@ from leakguard.core.objects import leaves, plain
 from leakguard.core.places import Box, Key, Place
 from leakguard.core.vocabulary import Meaning
 from leakguard.findings import Kind
+from leakguard.formats.forms import Deferred
 from leakguard.letters import joined
 from leakguard.policy import Rule
 from leakguard.policy.paths import PathPattern
@@ -65,7 +66,7 @@ class _Member(Pair):
             return form.is_all_of(value.strip())
         if type(value) is bool:
             return rule.spec.flags
-        if isinstance(value, dict) or (isinstance(value, list) and any(isinstance(item, dict) for item in value)):
+        if isinstance(value, dict) or (isinstance(value, list) and any(_is_object(item) for item in value)):
             return False
         return any(form.is_all_of(text) for text in leaves(plain(value)))
 
@@ -152,6 +153,10 @@ class Members:
             if type(item) is str and may_name_neighbour(key, item):
                 meanings += [meaning for meaning in self.field(item).meanings if not meaning.needs_company]
         return meanings
+
+
+def _is_object(item: object) -> bool:
+    return isinstance(item.parsed() if isinstance(item, Deferred) else item, dict)
 
 
 def may_name_neighbour(key: Key, value: str) -> bool:

@@ -18,6 +18,7 @@ from pydantic import BaseModel
 from leakguard import limits
 from leakguard.core.tokens import Digits
 from leakguard.errors import Withheld
+from leakguard.formats.forms import Deferred
 
 _PRINTABLE = (
     *(float, date, time, timedelta, Decimal, Fraction, UUID, PurePath, Digits),
@@ -87,6 +88,8 @@ def plain(value: object, depth: int = 0) -> Any:
     """The value in JSON's types."""
     if value is None or type(value) in (str, int, float, bool):
         return value
+    if isinstance(value, Deferred):
+        return plain(value.parsed(), depth)
     if (text := text_of(value)) is not None:
         return text
     if depth > limits.MAX_DEPTH:

@@ -3,10 +3,10 @@
 from typing import Final
 
 from leakguard import limits
-from leakguard.core.document import Piece
 from leakguard.core.doubts import Follower
 from leakguard.core.hits import Hit
 from leakguard.core.known import Known
+from leakguard.core.pieces import Piece
 from leakguard.core.places import Place
 from leakguard.core.scanner import Scanner
 from leakguard.core.splices import Splice, in_order

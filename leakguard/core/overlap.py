@@ -5,7 +5,7 @@ from typing import Final
 
 from leakguard.core import turns
 from leakguard.core.allow import BY_VALUE, Exemption, Ground
-from leakguard.core.hits import COPY, HINT, LABEL, Hit
+from leakguard.core.hits import COPY, HINT, LABEL, Hit, Merged
 from leakguard.findings import Kind
 from leakguard.policy import Rule
 
@@ -40,8 +40,10 @@ def _shelters(exempt: Hit, ground: Ground, hit: Hit) -> bool:
 
 def own_first(hits: list[Hit]) -> list[Hit]:
     """Where a policy's own rule matches exactly what the catalogue does, the policy has the say."""
+    if all(hit.rule.built_in for hit in hits) or not any(hit.rule.built_in for hit in hits):
+        return hits
     own = {_extent(hit) for hit in hits if not hit.rule.built_in}
-    return [hit for hit in hits if not (hit.rule.built_in and _extent(hit) in own)] if own else hits
+    return [hit for hit in hits if not (hit.rule.built_in and _extent(hit) in own)]
 
 
 def strongest(hits: list[Hit], weights: Weights) -> Hit:
@@ -61,33 +63,27 @@ def _outweighs(hit: Hit, other: Hit, weights: Weights) -> bool:
 
 
 def merged(hits: list[Hit], weights: Weights, text: str) -> list[Hit]:
-    """Overlapping hits become one that spans them all, so that no piece is left behind."""
+    """Overlapping hits become one that spans them all, so that no piece is left behind. They come in order."""
     if len(hits) < 2:
         return hits
-    if any(hits[index].start < hits[index - 1].start for index in range(1, len(hits))):
-        hits.sort(key=_start)
     result: list[Hit] = []
     first = 0
     while first < len(hits):
         start, end, last = hits[first].start, hits[first].end, first + 1
         while last < len(hits) and hits[last].start < end:
             end, last = max(end, hits[last].end), last + 1
-        winner = hits[first] if last - first == 1 else strongest(hits[first:last], weights)
-        if winner.start != start or winner.end != end:
-            winner = _widened(winner, text[start:end], start, end)
-        if last - first > 1:
-            named = [hit for hit in hits[first:last] if hit.via in (LABEL, HINT) and hit.value != winner.value]
-            winner.parts = named if named else None
+        result.append(hits[first] if last - first == 1 else _as_one(hits[first:last], weights, text, start, end))
         turns.did_one()
-        result.append(winner)
         first = last
     return result
 
 
-def _widened(hit: Hit, value: str, start: int, end: int) -> Hit:
-    wide = Hit(hit.rule, value, hit.via, hit.box, hit.key)
-    wide.start, wide.end, wide.in_key = start, end, hit.in_key
-    return wide
+def _as_one(hits: list[Hit], weights: Weights, text: str, start: int, end: int) -> Hit:
+    winner = strongest(hits, weights)
+    is_widened = winner.start != start or winner.end != end
+    value = text[start:end] if is_widened else winner.value
+    named = [hit for hit in hits if (hit.via == LABEL or hit.via == HINT) and hit.value != value]
+    return Merged(winner, start, end, value, named) if is_widened or named else winner
 
 
 def counted(hits: list[Hit], weights: Weights, text: str) -> list[Hit]:
@@ -98,10 +94,6 @@ def counted(hits: list[Hit], weights: Weights, text: str) -> list[Hit]:
     values = merged([hit for hit in hits if hit.rule.kind is not Kind.MEMBERSHIP], weights, text)
     secrets = {_extent(hit) for hit in values if hit.rule.kind is Kind.SECRET}
     return values + [hit for hit in merged(signals, weights, text) if _extent(hit) not in secrets]
-
-
-def _start(hit: Hit) -> int:
-    return hit.start
 
 
 def _extent(hit: Hit) -> tuple[int, int]:

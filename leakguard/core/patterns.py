@@ -10,7 +10,7 @@ from mypy_extensions import i32, i64
 from leakguard import limits
 from leakguard.core import hits, shortcuts, turns
 from leakguard.core.automaton import Automaton, Start
-from leakguard.core.expressions import Expression
+from leakguard.core.expressions import Expression, Form
 from leakguard.core.folding import fold_pattern
 from leakguard.core.graph import Use
 from leakguard.core.hits import Span
@@ -28,7 +28,7 @@ def _any_word_of(words: Sequence[str]) -> str:
     return rf"(?i)(?<!\p{{Latin}})(?:{listed})(?:e?s)?(?!\p{{Latin}})"
 
 
-class Pattern(Expression):
+class Pattern(Form):
     """One of a rule's `patterns`, which may match anywhere."""
 
     def __init__(
@@ -69,7 +69,7 @@ class Pattern(Expression):
         position = 0
         for index in range(len(starts) - 1, -1, -1):
             start = int(starts[index])
-            if start >= position and (match := self.match(text, start)) is not None:
+            if start >= position and self.may_match(text, start) and (match := self.match(text, start)) is not None:
                 position = self._judge(text, match, spans)
             turns.did_one()
 

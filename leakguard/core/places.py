@@ -1,16 +1,19 @@
 """Where a value stands in a response."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any, Final, cast
 
 from mypy_extensions import mypyc_attr
 
-from leakguard.core.jsontext import Region
+from leakguard.core.jsontext import BATCH, Region, Unparsed
 from leakguard.formats.shapes import EACH, Shape
 
 Key = object
 """A member's key, or an element's index."""
 Step = str | int
 
+ARGUMENTS: Final = ("arguments", "args", "input")
+"""Beside such a key, `name` is a tool's."""
 _NO_MEMBERS: Final[dict[Key, object]] = {}
 _NO_ELEMENTS: Final[list[object]] = []
 
@@ -24,7 +27,7 @@ class Box:
         self.members = cast(dict[Key, object], items) if self.is_object else _NO_MEMBERS
         self.elements = _NO_ELEMENTS if self.is_object else cast(list[object], items)
         self.parent, self.key, self.host = parent, key, host
-        """A box with no parent is no container of the response's own: it holds all of it, or all of some JSON."""
+        """A box with no parent is no container of the response's own: it holds all of it, or the JSON of a string."""
         self.shape: Shape | None = None
         self.place: Place | None = None
         """Of a box that holds a piece of a stream."""
@@ -40,6 +43,34 @@ class Box:
             self.members[key] = value
         else:
             self.elements[cast(int, key)] = value
+
+    def unparsed_items(self) -> Iterator[dict[Key, Unparsed]]:
+        """A batch at a time."""
+        items: dict[Key, Unparsed] = {}
+        size = 0
+        keys: Iterable[Key] = self.members if self.is_object else range(len(self.elements))
+        for key in keys:
+            item = self.get(key)
+            if isinstance(item, Unparsed):
+                items[key], size = item, size + item.end - item.start
+            if size >= BATCH:
+                yield items
+                items, size = {}, 0
+        if items:
+            yield items
+
+    def forget_items(self, top: "Box") -> None:
+        """From here up to `top`, keep only what a finding tells of its place."""
+        box = self
+        while box is not top:
+            is_call = "name" in box.members and any(key in box.members for key in ARGUMENTS)
+            call: dict[Key, object] = {"name": box.members["name"], ARGUMENTS[0]: None} if is_call else _NO_MEMBERS
+            box.members, box.elements = call, _NO_ELEMENTS
+            if box.parent is not None:
+                box = box.parent
+            else:
+                assert box.host is not None
+                box.host.regions, box = [], box.host.box
 
     def trail(self, key: Key) -> list[tuple["Box", Key]]:
         """Each container and key on the way from the top of the response to this item."""
@@ -74,14 +105,14 @@ class Box:
     def neighbours(self) -> dict[Key, object]:
         """An object's members, with those that a stream has already let go."""
         host, parent = self.host, self.parent
-        if host is None or parent is None or parent.parent is not None or not host.region.earlier:
+        if host is None or parent is None or parent.parent is not None or not host.earlier:
             return self.members
-        return host.region.earlier | self.members
+        return host.earlier | self.members
 
     def tool(self, key: Key) -> str | None:
         """The tool whose arguments these are. Only the response's own format says so, not JSON quoted within it."""
         trail = self.trail(key)
-        if not trail or ((host := trail[0][0].host) and not host.region.is_whole_text()):
+        if not trail or ((host := trail[0][0].host) and not host.is_whole_text):
             return None
         for box, step in trail:
             if box.shape is None or box.host is not trail[0][0].host:
@@ -98,8 +129,13 @@ class Box:
 class Host:
     """The string that some JSON was found in."""
 
-    def __init__(self, box: Box, key: Key, in_key: bool, region: Region, depth: int) -> None:
-        self.box, self.key, self.in_key, self.region = box, key, in_key, region
+    def __init__(self, box: Box, key: Key, in_key: bool, regions: list[Region], depth: int) -> None:
+        self.box, self.key, self.in_key = box, key, in_key
+        self.regions = regions
+        """One for each element of the box that holds the JSON."""
+        first = regions[0]
+        self.text, self.start, self.end, self.earlier = first.text, first.start, regions[-1].end, first.earlier
+        self.is_whole_text = len(regions) == 1 and first.is_whole_text()
         self.depth = depth
         """1 for JSON in a string, 2 for JSON in a string of that, and so on."""
 

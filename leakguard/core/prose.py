@@ -9,10 +9,10 @@ from typing import Final
 from mypy_extensions import i64
 
 from leakguard.core import jsontext, tokens
-from leakguard.core.document import Words
 from leakguard.core.doubts import Doubts
-from leakguard.core.folding import folded
+from leakguard.core.folding import plain
 from leakguard.core.outlet import Outlet, Release, add_releases
+from leakguard.core.pieces import Words
 from leakguard.core.places import Place
 from leakguard.core.symbols import WORD_BREAKS
 from leakguard.core.tables import WIDEST_HEADER, Table
@@ -107,9 +107,7 @@ class ProseWindow:
     def _take_word(self, end: int, released: list[Release]) -> str | None:
         if self._bracket >= 0 and (rest := self._rest_if_json_opens(end, released)) is not None:
             return rest
-        word, table = self._slice(self._taken, end), self._doubts.tables.table
-        if (view := folded(word)) is not None:
-            word = view.text
+        word, table = plain(self._slice(self._taken, end)), self._doubts.tables.table
         self._doubts.take(word, self._plain_left)
         if (following := self._doubts.tables.table) is not None and following is not table:
             following.start = end - len(following.heading)

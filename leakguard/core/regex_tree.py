@@ -11,7 +11,7 @@ from typing import Final
 
 import regex
 
-from leakguard.core.symbols import EDGE, MEMBERS, OTHER, OTHER_LETTER, PROBE, TURKISH_I, WORD_BREAKS, symbol_of
+from leakguard.core.symbols import EDGE, MEMBERS, ODD, OTHER, OTHER_LETTER, PROBE, TURKISH_I, WORD_BREAKS, symbol_of
 from leakguard.policy.rules import GLOBAL_FLAGS
 
 UNBOUNDED: Final = 1 << 30
@@ -73,6 +73,7 @@ _TOKEN: Final = re.compile(
 )
 # Odd digits and spaces are folded to ASCII before matching, so `\d` and `\s` need no other symbol.
 _BEYOND_ASCII: Final = re.compile(r"[^\0-\x7f]|^\.|^\[\^|\[:|\\[^dsnrtfv\W]")
+_ALL_OTHERS: Final = 1 << ODD | 1 << OTHER | 1 << OTHER_LETTER
 _LOOKS: Final = ("(?=", "(?!", "(?<=", "(?<!")
 _LINE_EDGE: Final = 1 << EDGE | 1 << int(symbol_of(ord("\n")))
 
@@ -232,4 +233,4 @@ def _char_set(source: str, caseless: bool, dotall: bool) -> Chars:
     for symbol, chars in MEMBERS.items():
         if not all(char in members for char in chars):
             certain &= ~(1 << symbol)
-    return Chars(possible | 1 << OTHER | 1 << OTHER_LETTER if _BEYOND_ASCII.search(source) else possible, certain)
+    return Chars(possible | _ALL_OTHERS if _BEYOND_ASCII.search(source) else possible, certain)

@@ -7,6 +7,7 @@ from leakguard.core.matcher import Matcher
 from leakguard.core.members import Members
 from leakguard.core.overlap import Weights
 from leakguard.core.vocabulary import Vocabulary
+from leakguard.findings import Kind
 from leakguard.formats.shapes import Formats
 from leakguard.hooks import Registry
 from leakguard.policy import Policy
@@ -27,6 +28,9 @@ class Scanner:
         self.marks = judge.marks
         self.matcher = Matcher(policy, weights, judge, automaton, registry)
         self.members = Members(judge, self.matcher, weights)
+        coarsens_scores = not counts and any(rule.kind is Kind.CONFIDENCE for rule in weights)
+        self.reads_in_batches = not (coarsens_scores or self.members.checks_every_path)
+        """Such rules may remove an array's element, which takes all of the array in view."""
         self._common_words = set(policy.terms["common-words"].split())
 
     def knowing(self, base: Known | None = None) -> Known:

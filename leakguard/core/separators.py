@@ -21,7 +21,7 @@ _ENDS_ATTRIBUTE: Final = CharSet('"<>\n')
 _ENDS_CONTENT: Final = CharSet("<>\n")
 _ENDS_QUOTED: Final = {ord('"'): CharSet('"\\\n'), ord("'"): CharSet("'\"\\\n"), ord("`"): CharSet('`"\n')}
 _WIDEST_PADDING: Final = 40
-_LONGEST_ASIDE: Final = 30
+LONGEST_ASIDE: Final = 30
 _LONGEST_VALUE: Final = 200
 _MOST_ATTRIBUTES: Final = 3
 _LONGEST_ATTRIBUTE: Final = 20
@@ -32,7 +32,7 @@ def after_aside(cursor: Cursor, position: i64) -> i64:
     bracket = cursor.skip(position, SPACES, 1)
     if cursor.code(bracket) != ord("("):
         return NOWHERE
-    end = cursor.up_to(bracket + 1, _ENDS_ASIDE, _LONGEST_ASIDE)
+    end = cursor.up_to(bracket + 1, _ENDS_ASIDE, LONGEST_ASIDE)
     return end + 1 if end > bracket + 1 and cursor.code(end) == ord(")") else NOWHERE
 
 

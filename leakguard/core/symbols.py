@@ -5,7 +5,9 @@ A text's symbols are bytes, one for each character. Compiled code reads those in
 
 from typing import Final
 
+import regex
 from librt.strings import BytesWriter
+from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from leakguard.core import turns
@@ -16,22 +18,27 @@ TURKISH_I: Final = 128
 OTHER_LETTER: Final = 129
 PUNCTUATION: Final = 130
 """Apart, because it ends the words that a stream holds."""
-OTHER: Final = 131
-EDGE: Final = 132
+ODD: Final = 131
+"""Stands for a plain character or for none. Patterns see a text only once these are folded."""
+OTHER: Final = 132
+EDGE: Final = 133
 """Stands before and after a text."""
-NO_NEW_MATCHES: Final = 133
+NO_NEW_MATCHES: Final = 134
 """No character: after it, only the matches that have begun go on."""
-COUNT: Final = 134
+COUNT: Final = 135
 
-UNKNOWN: Final = ord("?")
-"""What `in_ascii` writes for a character beyond it."""
+ODD_CHARACTER: Final = regex.compile(
+    r"[\p{Cf}\p{Nd}\p{White_Space}\u0300-\u036f\u017f\u212a\u2010-\u2013\u2212\u2024\u2460-\u24ea"
+    r"\u3164\ufe00-\ufe0f\ufe50-\ufe6b\uff01-\uff5e\U0001d400-\U0001d7ff]"
+)
 WORD_BREAKS: Final = " \t\n,"
 """What ends a word of a stream."""
 _PUNCTUATION: Final = "‘’‚“”„—…•、。"
 MEMBERS: Final = {TURKISH_I: "ıİ", PUNCTUATION: _PUNCTUATION}
 PROBE: Final = "".join([*map(chr, range(ASCII_END)), *MEMBERS.values()])
-"""Every character that is neither `OTHER` nor `OTHER_LETTER`."""
-_IS_IN_WORD: Final = bytes([chr(code).isalnum() for code in range(ASCII_END)] + [1, 1, 0, 0])
+"""Every character that is not `ODD`, `OTHER` or `OTHER_LETTER`."""
+_IS_IN_WORD: Final = bytes([chr(code).isalnum() for code in range(ASCII_END)] + [1, 1, 0, 0, 0])
+_NOTED: Final = vec[u8](bytes(0x110000))
 
 
 def symbol_of(code: i64) -> i64:
@@ -39,24 +46,27 @@ def symbol_of(code: i64) -> i64:
 
 
 def _beyond_ascii(code: i64) -> i64:
-    if traits_of(code) & ALPHANUMERIC:
-        return i64(TURKISH_I) if code == ord("ı") or code == ord("İ") else i64(OTHER_LETTER)
-    if ord("—") <= code <= ord("。") and chr(code) in _PUNCTUATION:
-        return PUNCTUATION
-    return OTHER
+    if not _NOTED[code]:
+        _NOTED[code] = u8(_work_out(chr(code)))
+    return i64(_NOTED[code])
 
 
-def in_ascii(text: str) -> bytes:
-    return text.encode("ascii", "replace")
+def _work_out(char: str) -> int:
+    for symbol, members in MEMBERS.items():
+        if char in members:
+            return symbol
+    if ODD_CHARACTER.match(char):
+        return ODD
+    return OTHER_LETTER if traits_of(ord(char)) & ALPHANUMERIC else OTHER
 
 
 def of(text: str) -> bytes:
     if text.isascii():
         return text.encode("ascii")
-    plain, symbols = in_ascii(text), BytesWriter()
+    plain, symbols = text.encode("ascii", "replace"), BytesWriter()
     symbols.write(plain)
     for index in range(i64(len(plain))):
-        if plain[index] == UNKNOWN:
+        if plain[index] == ord("?"):
             symbols[index] = u8(symbol_of(ord(text[index])))
             turns.did(1)
     return symbols.getvalue()

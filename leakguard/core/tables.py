@@ -71,8 +71,10 @@ class TableReader:
         self._judge = judge
         self.table: Table | None = None
         """That which the next line may belong to."""
+        self._has_seen_header = False
 
-    def read(self, text: str, symbols: bytes, spans: list[Span]) -> None:
+    def read(self, text: str, symbols: bytes, spans: list[Span]) -> bool:
+        """Says whether a line looked like a header."""
         has_pipes = "|" in text
         start: i64 = 0
         while (end := i64(text.find("\n", start))) >= 0:
@@ -82,6 +84,7 @@ class TableReader:
             turns.did_one()
         if self.table is not None:
             self.read_line(text, start, len(text), spans)
+        return self._has_seen_header
 
     def read_line(self, text: str, start: int, end: int, spans: list[Span] | None) -> None:
         """`spans` is None for a stream, which only follows where its tables are."""
@@ -95,6 +98,7 @@ class TableReader:
                 table.last_row = "" if table.private_columns else text[start:end]
                 return
         self.table = self._table_under(text[start:end])
+        self._has_seen_header |= self.table is not None
 
     def _take_ruler(self, table: Table, ruler: str) -> None:
         ruled = self._table_under(table.last_row) if table.last_row else table

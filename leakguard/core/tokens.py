@@ -204,7 +204,8 @@ def before_open_escape(text: str, start: int) -> int:
 
 
 def escaped(text: str) -> str:
-    return json.dumps(text)[1:-1]
+    is_plain = all(ord(" ") <= ord(char) <= ord("~") and char != '"' and char != "\\" for char in text)
+    return text if is_plain else json.dumps(text)[1:-1]
 
 
 def _escape_length(text: str, start: i64, end: i64) -> i64:

@@ -29,6 +29,7 @@ _NEUTRAL_ENDINGS: Final = frozenset("value values raw plain plaintext str string
 _JOINS_WORDS: Final = CharSet("_'’/-")
 _PARTS_WORDS: Final = CharSet(" .")
 _LONGEST_JOIN: Final = 3
+_SLOTS: Final = 4093
 
 
 class Tier(Enum):
@@ -58,6 +59,11 @@ class Name:
         self.last_words: list[str] = []
         """What prose may end it with: `number` and `phonenumber`, but not `ber`."""
         self.last_word_hashes: list[i64] = []
+        self.hash: i64 = 0
+        self.next: Name | None = None
+        """In the same slot."""
+        self.alone: list[Phrase] = []
+        """As a part of a name that was written, and as all of one."""
 
 
 class Phrase:
@@ -80,6 +86,9 @@ class Phrase:
                     settled.add(meaning.kind)
 
     def with_longer(self, name: Name, is_whole: bool) -> "Phrase":
+        if not self._names:
+            name.alone = name.alone or [Phrase([(name, False)]), Phrase([(name, True)])]
+            return name.alone[1 if is_whole else 0]
         known = self._longer[1] if is_whole else self._longer[0]
         phrase = known.get(name)
         if phrase is None:
@@ -104,7 +113,10 @@ class Vocabulary:
                     self._add(Meaning(rule, tier), names)
         self.endings = Sieve(sum([len(name) for name in self.names]), is_backward=True)
         # With 52 bits, a chance match is rarer than a stranger's words that really spell a name.
-        self._by_hash = {self.endings.add(letters): name for letters, name in self.names.items()}
+        self._by_hash: list[Name | None] = [None] * _SLOTS
+        for letters, name in self.names.items():
+            name.hash = self.endings.add(letters)
+            name.next, self._by_hash[name.hash % _SLOTS] = self._by_hash[name.hash % _SLOTS], name
         self._neutral = Sieve(0, is_backward=True)
         for ending in _NEUTRAL_ENDINGS:
             self._neutral.add(ending)
@@ -160,7 +172,9 @@ class Vocabulary:
             so_far = endings.extended(so_far, ord(text[position]))
             verdict = endings.says(so_far)
             if verdict & sieve.WHOLE and starts_word(text, position):
-                name = self._by_hash.get(so_far)
+                name = self._by_hash[so_far % _SLOTS]
+                while name is not None and name.hash != so_far:
+                    name = name.next
                 if name is not None and (last_word < 0 or any(one == last_word for one in name.last_word_hashes)):
                     phrase = phrase.with_longer(name, _starts_phrase(text, position))
             if not verdict & sieve.PART or end - position > _LONGEST_KEY:

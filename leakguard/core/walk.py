@@ -9,6 +9,7 @@ from leakguard import limits
 from leakguard.core import hits, members, overlap, turns
 from leakguard.core.allow import Exemption
 from leakguard.core.hits import Hit
+from leakguard.core.jsontext import Unparsed
 from leakguard.core.marks import is_masked
 from leakguard.core.members import Field
 from leakguard.core.objects import Unpacked, key_text, leaves, plain, text_of, too_deep, unpack
@@ -35,8 +36,8 @@ SPELT: Final = 2
 class Text:
     def __init__(self, text: str, box: Box, key: Key, sort: int) -> None:
         self.text, self.box, self.key, self.sort = text, box, key, sort
-        self.offset = 0
-        """Within its string, if it is prose around JSON."""
+        self.string, self.offset = text, 0
+        """Prose around JSON is only a part of its string."""
 
 
 class _Mark:
@@ -52,8 +53,8 @@ class Special:
 
 class Walk:
     def __init__(self, scanner: Scanner, exemption: Exemption | None) -> None:
-        self._scanner, self._members, self._exemption = scanner, scanner.members, exemption
-        self._size = 0
+        self.scanner, self._members, self.exemption = scanner, scanner.members, exemption
+        self.size = 0
         self._most_values: int = limits.MAX_VALUES
         self._most_depth: int = limits.MAX_DEPTH
         self.texts: list[Text] = []
@@ -65,6 +66,8 @@ class Walk:
         """The containers that a provider's format knows."""
         self.special: list[Special] = []
         self.unpacked: list[tuple[Box, Unpacked]] = []
+        self.unparsed: dict[Box, None] | None = None
+        """The containers with items that are left for a batch."""
         self.unread: list[tuple[Box, Key]] = []
         self.hits: list[Hit] = []
         self.exempt: list[Hit] = []
@@ -73,10 +76,10 @@ class Walk:
     def visit(self, box: Box, depth: int, aliases: Mapping[str, str] | None = None) -> None:
         if depth > self._most_depth:
             raise too_deep()
-        self._size += len(box.members) + len(box.elements)
-        if self._size > self._most_values:
+        self.size += len(box.members) + len(box.elements)
+        if self.size > self._most_values:
             raise Withheld(f"the response has more than {limits.MAX_VALUES:,} values")
-        if box.is_object and box.shape is None and (known := self._scanner.formats.of(box.members)) is not None:
+        if box.is_object and box.shape is None and (known := self.scanner.formats.of(box.members)) is not None:
             box.shape = known.root
         if box.shape is not None:
             self.shaped.append(box)
@@ -86,11 +89,24 @@ class Walk:
         else:
             self._visit_elements(box, depth)
 
+    def visit_item(self, box: Box, key: Key, value: object) -> None:
+        """One that was left for a batch. Nothing in its place has a meaning."""
+        box.put(key, value)
+        self._visit_value(box, key, value, None, 0)
+
+    def forget_items(self, top: Box) -> None:
+        for hit in self.hits + self.exempt:
+            hit.box.forget_items(top)
+        for box, _ in self.unread:
+            box.forget_items(top)
+
     def _visit_members(self, box: Box, depth: int, aliases: Mapping[str, str] | None) -> None:
         outer, fields = box.shape, self._members.fields
         for key, value in box.members.items():
             turns.did_one()
             shape = None if outer is None else outer.child(key)
+            if isinstance(value, Unparsed) and not (shape is None and self._members.field(key_text(key)).is_plain):
+                value = box.members[key] = value.parsed()
             if shape is not None and (value is None or self._passes_over(shape, box, key, value)):
                 continue
             field = fields.get(key)
@@ -115,6 +131,8 @@ class Walk:
         is_judged = self._members.checks_every_path and depth > 0
         for index, value in enumerate(box.elements):
             turns.did_one()
+            if shape is not None and isinstance(value, Unparsed):
+                value = box.elements[index] = value.parsed()
             if value is None or (shape is not None and self._passes_over(shape, box, index, value)):
                 continue
             if not (is_judged and self._covers(members.BY_PATH, box, index, value)):
@@ -134,8 +152,11 @@ class Walk:
             else:
                 self._enter(box, key, value.copy() if box.host is None else value, shape, depth)
         elif type(value) is float or (type(value) is int and -_LARGEST_PLAIN_INTEGER < value < _LARGEST_PLAIN_INTEGER):
-            if not (type(value) is int and 0 <= value < self._scanner.matcher.clean_below):
+            if not (type(value) is int and 0 <= value < self.scanner.matcher.clean_below):
                 self.texts.append(Text(str(value), box, key, VALUE))
+        elif isinstance(value, Unparsed):
+            self.unparsed = self.unparsed or {}
+            self.unparsed[box] = None
         elif type(value) is not bool and type(value) is not Checked:
             self._visit_other(box, key, value, shape, depth)
 
@@ -164,11 +185,11 @@ class Walk:
             if value and shape.follows_edits():
                 self.special.append(Special(shape, box, key))
             if shape.is_spelt and type(value) is list:
-                self.texts += [Text(text, box, key, SPELT) for text in spelt_by(plain(value))]
+                self.texts += [Text(text, box, key, SPELT) for text in spelt_by(map(plain, value))]
             if shape.is_media and is_media(value):
                 self.unread.append((box, key))
                 return True
-        return shape.has_form(value)
+        return shape.has_form(plain(value) if shape.forms and type(value) is list and box.host is not None else value)
 
     def _describe(self, box: Box, key: Key) -> Field:
         name = key_text(key)
@@ -179,7 +200,7 @@ class Walk:
 
     def _covers(self, field: Field, box: Box, key: Key, value: object) -> bool:
         """Record the field's hit, if it has one, and say whether that leaves nothing to find inside."""
-        scanner = self._scanner
+        scanner = self.scanner
         rules = self._members.rules_for(field, box, key, value)
         if not rules:
             return False
@@ -188,8 +209,8 @@ class Walk:
         found = [Hit(rule, value, hits.FIELD, box, key) for rule in rules if self._members.shows_something(value, rule)]
         if len(found) > 1 and not scanner.counts:
             found = overlap.own_first(found)
-        if found and self._exemption is not None:
-            parted = overlap.Parted(found, self._exemption)
+        if found and self.exemption is not None:
+            parted = overlap.Parted(found, self.exemption)
             if parted.exempt:
                 self.exempt.append(overlap.strongest(parted.exempt, scanner.weights))
             if parted.is_exempt_by_value:

@@ -25,6 +25,7 @@ _ALL_OF_HASH: Final = (1 << 21) - 1
 _WITHIN_WORD: Final = 2
 """Shares are odd and the factor is twice an odd number, so any letter sets this bit of the product."""
 _SHARE_SHIFT: Final = 40
+_FEW_HASHES: Final = 1 << 12
 _WIDEST_JOIN: Final = 3
 _LONGEST_SMALL_WORD: Final = 4
 _SHORTEST_SPLIT: Final = 3
@@ -107,6 +108,7 @@ class WordTable:
         self._endings = Sieve(sum([len(name) for name in names]), is_backward=True)
         self.slots = vec[u8]([0] * ((_ALL_OF_HASH >> 2) + 1))
         """A bit for each hash. No word has one in the first byte."""
+        self._may_go_on = vec[u8]([0] * _FEW_HASHES)
         for name, last_words in names.items():
             self._endings.add(name)
             self._add_name(name, last_words)
@@ -114,11 +116,14 @@ class WordTable:
     def has(self, word: i64) -> bool:
         return i64(self.slots[word >> 3]) >> (word & 7) & 1 != 0
 
-    def note_names(self, signs: Signs, end: i64) -> None:
+    def note_names(self, signs: Signs, word: i64, end: i64) -> None:
         """After a word that is in the table. A name may end there, or a little later: `cvv2`, `lives in`."""
         symbols = signs.symbols
-        if not is_in_word(symbols, end):
+        is_run_on = is_in_word(symbols, end)
+        if not is_run_on:
             self._note(signs, end)
+        if not (is_run_on or self._may_go_on[word >> 1 & _FEW_HASHES - 1]):
+            return
         start = end
         while start - end < _WIDEST_JOIN and not is_in_word(symbols, start):
             start += 1
@@ -139,24 +144,26 @@ class WordTable:
                 stem = _last_letters(name.removesuffix(word))
                 longer = [other.removesuffix(word) for other in last_words if len(other) > len(word)]
                 # Only a name's last word has to be written whole: `email at` is also `e-mail at`.
-                self._add_endings(stem, longer + [stem[first:] for first in range(len(stem) - _SHORTEST_SPLIT + 1)])
+                splits = [stem[first:] for first in range(len(stem) - _SHORTEST_SPLIT + 1)]
+                self._add_endings(stem, longer + splits, True)
         whole_words = [word for word in last_words if word == name or word not in self._small_words]
-        self._add_endings(_last_letters(name), whole_words)
+        self._add_endings(_last_letters(name), whole_words, name[-1:].isdigit())
 
-    def _add_endings(self, letters: str, last_words: list[str]) -> None:
+    def _add_endings(self, letters: str, last_words: list[str], goes_on: bool) -> None:
         """In all the ways in which they can be written."""
         for word in last_words:
-            self._add(_last_letters(word) or letters)
+            self._add(_last_letters(word) or letters, goes_on)
         for index in range(len(letters)):
-            self._add("é" + letters[index + 1 :])
-            self._add("a" + letters[index].upper() + letters[index + 1 :])
+            self._add("é" + letters[index + 1 :], goes_on)
+            self._add("a" + letters[index].upper() + letters[index + 1 :], goes_on)
 
-    def _add(self, word: str) -> None:
+    def _add(self, word: str, goes_on: bool) -> None:
         so_far: i64 = 0
         for letter in word:
             so_far = _with_letter(so_far, _ENTRIES[symbol_of(ord(letter))])
         if so_far:
             self.slots[so_far >> 3] |= u8(1 << (so_far & 7))
+            self._may_go_on[so_far >> 1 & _FEW_HASHES - 1] |= u8(goes_on)
 
 
 def _last_letters(name: str) -> str:
@@ -175,7 +182,7 @@ def read(symbols: bytes, words: WordTable, clues: Run) -> Signs:
         turns.did(end - start)
         start = end
     if words.has(word):
-        words.note_names(signs, length)
+        words.note_names(signs, word, length)
     if clues.take(EDGE):
         signs.note_clues(clues.tags(), length)
     return signs
@@ -205,7 +212,7 @@ def _read_between(
         entry = entries[symbol]
         # The shift gives all ones between words, and 0 within one.
         if i64(slots[word >> 3 & (entry - 1) >> 63]) >> (word & 7) & 1:
-            words.note_names(signs, position)
+            words.note_names(signs, word, position)
         word = _with_letter(word, entry)
 
         run = run + 1 & run_masks[symbol]

@@ -3,11 +3,11 @@
 import base64
 import re
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Final
 from urllib.parse import unquote
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from leakguard.letters import CharSet
 
@@ -63,6 +63,14 @@ def is_grant(value: Any) -> bool:
     return is_blob(value)
 
 
+@mypyc_attr(acyclic=True)
+class Deferred:
+    """A value of a long JSON text, which is parsed only when it is needed."""
+
+    def parsed(self) -> object:
+        raise NotImplementedError
+
+
 def is_vector(value: Any) -> bool:
     if type(value) is not list:
         return is_blob(value)
@@ -92,13 +100,17 @@ def is_media(value: Any) -> bool:
         return True
 
 
-def spelt_by(tokens: list[Any]) -> set[str]:
+def spelt_by(tokens: Iterable[Any]) -> set[str]:
     """The text that a list of tokens spells, by their text and by their bytes."""
-    entries = [token if isinstance(token, dict) else {"token": token} for token in tokens]
-    texts = (entry.get("token") or entry.get("text") for entry in entries)
-    numbers = (number for entry in entries if type(entry.get("bytes")) is list for number in entry["bytes"])
-    data = bytes(number for number in numbers if type(number) is int and 0 <= number < 256)
-    return {"".join(text for text in texts if type(text) is str), data.decode(errors="ignore")} - {""}
+    texts: list[str] = []
+    data = bytearray()
+    for token in tokens:
+        entry = token if isinstance(token, dict) else {"token": token}
+        if type(text := entry.get("token") or entry.get("text")) is str:
+            texts.append(text)
+        if type(numbers := entry.get("bytes")) is list:
+            data.extend([number for number in numbers if type(number) is int and 0 <= number < 256])
+    return {"".join(texts), data.decode(errors="ignore")} - {""}
 
 
 FORMS: dict[str, Callable[[Any], bool]] = {

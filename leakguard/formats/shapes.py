@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Any, Final, NamedTuple
 
 from leakguard.errors import PolicyError
-from leakguard.formats.forms import FORMS
+from leakguard.formats.forms import FORMS, Deferred
 
 EACH: Final = "[]"
 Steps = tuple[str, ...]
@@ -188,6 +188,8 @@ def member_at(value: Any, steps: Steps) -> Any:
 
 def member(value: Any, name: str) -> Any:
     """Of a dict or an SDK's object; None if it has none."""
+    if isinstance(value, Deferred):
+        value = value.parsed()
     if not isinstance(value, dict):
         value = vars(value) if hasattr(value, "model_dump") else {}
     return value[name] if name in value else value.get(snake_case(name))

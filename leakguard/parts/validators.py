@@ -13,6 +13,7 @@ from pathlib import Path
 from leakguard.hooks import Validator, hookimpl
 
 _NOT_DIGIT = re.compile(r"\D")
+_WITH_COUNTRY_CODE = re.compile(r"\+([1-9]\d{0,2})[ (.-]+([1-9][\d ().-]+)")
 _DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 # Issuer ranges with their lengths. They keep timestamps and order numbers out, a tenth of which pass Luhn.
 _ISSUED = re.compile(
@@ -61,6 +62,11 @@ def phone(value: str) -> bool:
     """Whether the country code exists and the length is one that it uses."""
     import phonenumbers
 
+    # Parsing takes five times as long, and a number whose country code stands apart does not need it.
+    if plain := _WITH_COUNTRY_CODE.fullmatch(value):
+        number = phonenumbers.PhoneNumber(int(plain[1]), int(_NOT_DIGIT.sub("", plain[2])))
+        if phonenumbers.is_possible_number(number):
+            return True
     try:
         number = phonenumbers.parse(re.sub(r"^00", "+", value))
     except phonenumbers.NumberParseException:

@@ -7,7 +7,7 @@ from typing import Any
 from leakguard import limits
 from leakguard.context import Context
 from leakguard.core import tokens
-from leakguard.core.jsontext import regions
+from leakguard.core.jsontext import next_regions
 from leakguard.core.marks import TOKEN
 from leakguard.core.objects import like, text_of, too_deep, unpack
 from leakguard.core.splices import Splice, spliced
@@ -43,7 +43,7 @@ class Restorer:
         """Within JSON a value is written as JSON, so that a quote in it cannot end its string."""
         splices: list[Splice] = []
         position = 0
-        for region in regions(text):
+        for region in next_regions(text, 0):
             splices += self._in_prose(text, position, region.start)
             splices += self._in_json(text, region.start, region.end)
             position = region.end

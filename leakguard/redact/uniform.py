@@ -17,7 +17,7 @@ def instead_of(response: Any, reply: str, formats: Formats) -> Any:
         text = text.lstrip("\ufeff \t\r\n")
         if text[:1] not in ("{", "[") or jsontext.opens_at(text, 0) != jsontext.YES:
             return like(response, reply)
-        body = next((region.value for region in jsontext.regions(text)), None)
+        body = next((region.value for region in jsontext.next_regions(text, 0)), None)
         return like(response, json.dumps(_provider_reply(body, reply, formats) or {"message": reply}))
     items, rebuild, _ = unpack(response)
     if isinstance(items, list):

@@ -4,9 +4,10 @@ from typing import Final
 
 from leakguard import limits
 from leakguard.core.allow import Exemption
-from leakguard.core.document import Words, hits_in
+from leakguard.core.document import hits_in
 from leakguard.core.hits import COPY, Hit
 from leakguard.core.known import Known
+from leakguard.core.pieces import Words
 from leakguard.core.places import Place
 from leakguard.count import Count, Counter
 from leakguard.errors import Blocked

@@ -7,10 +7,11 @@ from typing import Any, Final
 from leakguard import limits
 from leakguard.context import Context
 from leakguard.core.allow import Exemption, exemption_for
-from leakguard.core.document import Piece, hits_in
+from leakguard.core.document import hits_in
 from leakguard.core.hits import Hit
 from leakguard.core.known import Known
 from leakguard.core.outlet import Outlet
+from leakguard.core.pieces import Piece
 from leakguard.core.places import Place
 from leakguard.core.splices import REMOVE, Splice
 from leakguard.engine import Engine

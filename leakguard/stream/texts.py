@@ -290,7 +290,7 @@ def _places_of(hits: list[Hit]) -> dict[Path, Extent | None]:
     for hit in hits:
         box, key, is_whole, extent = hit.box, hit.key, hit.is_whole() or hit.in_key, (hit.start, hit.end)
         while (host := box.host) is not None:
-            box, key, is_whole, extent = host.box, host.key, host.in_key, (host.region.start, host.region.end)
+            box, key, is_whole, extent = host.box, host.key, host.in_key, (host.start, host.end)
         path = tuple([step for _, step in box.trail(key)])
         earlier = places.get(path, extent)
         places[path] = None if is_whole or earlier is None else (min(earlier[0], extent[0]), max(earlier[1], extent[1]))

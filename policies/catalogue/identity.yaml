@@ -40,7 +40,7 @@ rules:
       - '(?:[Mm]e llamo|[Mm]i nombre es|[Mm]ein Name ist|[Ii]ch heiße|[Jj]e m[''’]appelle|[Mm]eu nome é|[Mm]i chiamo|[Mm]ijn naam is|[Nn]azywam się|[Bb]enim adım) (?P<value>{{person}})'
       - '(?i:customer|user|patient|person|employee|member|contact)(?:>\s{0,20}<name>|:\r?\n[ ]{1,12}(?:- )?name: ["'']?)(?P<value>{{full-person}})'
       - '{{start}}Dear (?!(?:Sir|Madam|Mrs?|Ms|Dr|Prof\w*|Team|All|Valued|Customers?|Hiring|Friends?|Colleagues?|Readers?|Diary|Users?|Members?|Parents?|Students?|Editor|Support|Client|Patient|Applicant|Employee|Candidate|Guest|Investor|Resident|Policyholder|Shareholder)s?\b)(?P<value>{{person}})(?=[,:!\n])'
-      - '(?m)(?<=^[ \t*|>#_-]{0,12}){{start}}(?:Name|Patient|Customer|Client|Applicant|Employee|Signed|Nombre|Nom|Nome|Naam)(?:(?:\*\*|[ ])?:|(?:\*\*)?[ ]{1,20}\|)(?:\*\*)?[ \t]{1,8}(?P<value>{{full-person}})(?=[ \t*]*(?:[,|(.]|\r?$))'
+      - '(?m)^[ \t*|>#_-]{0,12}{{start}}(?:Name|Patient|Customer|Client|Applicant|Employee|Signed|Nombre|Nom|Nome|Naam)(?:(?:\*\*|[ ])?:|(?:\*\*)?[ ]{1,20}\|)(?:\*\*)?[ \t]{1,8}(?P<value>{{full-person}})(?=[ \t*]*(?:[,|(.]|\r?$))'
     examples:
       match: [{firstName: Ines}, 'Last name: Ekwall', 'We wrote to Mrs. Varga today.', 'Mein Name ist Jonas Feld', '**Name:** Tomas Ekwall']
       no_match: ['first_name = models.CharField()', 'Dear Customer,', 'last_name: str', {product: {name: Blue Lamp}}]
