@@ -13,7 +13,9 @@ ROOT = Path(__file__).resolve().parent
 BUILD = runpy.run_path(str(ROOT / "leakguard" / "build.py"))
 STAMP = Path("leakguard", BUILD["STAMP"])
 # mypyc's checks make even a one-line function too long for GCC to inline by default.
-INLINE_MORE = ["--param=inline-unit-growth=200", "--param=max-inline-insns-auto=80", "-fno-plt"]
+LINUX_FLAGS = ["--param=inline-unit-growth=200", "--param=max-inline-insns-auto=80", "-fno-plt"]
+# Some distributions keep a frame pointer, and the pass over a text needs that register.
+LINUX_FLAGS += ["-fomit-frame-pointer"]
 # Told that adding a traceback is rare, the compiler moves all error paths out of the loops, which halves their time.
 ERRORS_ARE_RARE = "#include <CPy.h>\n__attribute__((cold)) __typeof__(CPy_AddTraceback) CPy_AddTraceback;\n"
 LIBRARY = "leakguard.native"
@@ -54,7 +56,7 @@ def run_mypyc():
     for extension in extensions:
         # A newer compiler's warning must not cost the build.
         flags = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
-        extension.extra_compile_args = flags + (INLINE_MORE if sys.platform == "linux" else [])
+        extension.extra_compile_args = flags + (LINUX_FLAGS if sys.platform == "linux" else [])
     setup(
         name="leakguard-core", packages=[], ext_modules=extensions, script_args=["-q", "build_ext", "--inplace", "-j2"]
     )

@@ -53,7 +53,7 @@ class Engine:
 
     def filter(self, response: object, context: Context) -> Result[Any]:
         request = self.request(context)
-        outcome = self.redactor.run(response, context, request.filtered, request.exemption)
+        outcome = self.redactor.run(response, context, request.filtered, request.exemption, remembers=False)
         if outcome.output is REMOVE:
             raise self.counter.refusal(outcome.acted_on, request.counted)
         return Result(outcome.output, _Tally(self.counter, request, outcome.output, outcome.acted_on))

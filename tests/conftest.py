@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+import tracemalloc
 from contextlib import contextmanager
 from pathlib import Path
 from textwrap import dedent
@@ -78,6 +79,15 @@ def policy(tmp_path):
 @pytest.fixture
 def key(monkeypatch):
     monkeypatch.setenv("LEAKGUARD_KEY", "0" * 32)
+
+
+def peak_of(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def free_port():

@@ -6,12 +6,11 @@ import random
 import shutil
 import subprocess
 import sys
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import providers as p
 import pytest
-from conftest import CARD, EMAIL, ROOT, run
+from conftest import CARD, EMAIL, ROOT, peak_of, run
 
 from leakguard import Guard, Withheld, build, hookimpl
 from leakguard.asgi import GuardMiddleware
@@ -55,6 +54,16 @@ def test_own_rules_in_escaped_json_and_in_a_lookbehind(policy):
     rules = "rules: {m: {kind: secret, fields: [sub_id], patterns: ['(?<=(?P<value>\\w+) )END']}}"
     guard, text = Guard(policy(rules)), 'log {\\"sub_id\\":\\"KX1234\\",\\"a\\":1} and sekret END '
     assert guard.filter(text).output == streamed(guard, text) == 'log {\\"sub_id\\":\\"[M]\\",\\"a\\":1} and [M] END '
+
+
+def test_a_pattern_may_spell_value_in_brackets_outside_a_group(policy):
+    own = policy("rules: {tag: {kind: secret, patterns: ['<value>\\d{4}']}}")
+    assert Guard(own).filter("a <value>4821 b").output == "a [TAG] b"
+
+
+def test_brackets_that_a_placeholder_makes_an_aside_are_read_again(guard):
+    text = "Passport (issued to ines.varga.longer@larkmoor.net): X4410927"
+    assert guard.filter(text).output == "Passport (issued to [EMAIL]): [PASSPORT]"
 
 
 def test_small_numbers_are_read_if_a_rule_could_match_one(policy):
@@ -113,23 +122,6 @@ def test_a_copy_that_left_long_before_its_original_is_counted(guard, between):
     text, _, result = chat(guard, ["Code Zq9xLm22 works. ", *["word " * 10] * between, "password: Zq9xLm22 "])
     assert text.startswith("Code Zq9xLm22") and text.endswith("[PASSWORD] ")
     assert [finding.rule for finding in result.residual] == ["password"]
-
-
-def peak_of(work):
-    tracemalloc.start()
-    try:
-        work()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-
-
-@pytest.mark.parametrize(
-    "text", [random.Random(0).randbytes(250_000).hex(), "12 345 " * 70_000, "ab%41" * 100_000], ids=len
-)
-def test_a_text_takes_at_most_ten_times_its_size(guard, text):
-    guard.filter(text[:20_000])
-    assert peak_of(lambda: guard.filter(text)) < 10 * len(text)
 
 
 def test_an_automaton_that_outgrows_its_table_stays_small_and_right(policy):

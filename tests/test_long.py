@@ -1,9 +1,10 @@
 """Long JSON is read in batches, and many values go on a shelf. Neither may change a result."""
 
 import json
-import tracemalloc
+import random
 
 import pytest
+from conftest import peak_of
 
 from leakguard import Context, Guard
 
@@ -94,22 +95,20 @@ def test_many_known_values_keep_their_spelling(guard):
     assert result.output == f"[PRIVATE] met [PRIVATE], and not {surname(6000)}."
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        '{"a":1}\n' * 125_000,
-        "see https://fen.org/a%20b?q=c%2Fd for more\n" * 24_000,
-        "".join(f"{surname(number)}@fen.org " for number in range(50_000)),
-        json.dumps([order(number % ROWS) for number in range(7000)]),
-    ],
-    ids=["tiny objects", "escapes", "addresses", "orders"],
-)
+LARGE = {
+    "hex": random.Random(0).randbytes(250_000).hex(),
+    "numbers": "12 345 " * 70_000,
+    "a line of escapes": "ab%41" * 100_000,
+    "lines with escapes": "see https://fen.org/a%20b?q=c%2Fd for more\n" * 24_000,
+    "tiny objects": '{"a":1}\n' * 125_000,
+    "addresses": "".join(f"{surname(number)}@fen.org " for number in range(50_000)),
+    "orders": json.dumps(
+        [{"id": number, "status": "open", "customer": {"name": surname(number)}} for number in range(15_000)]
+    ),
+}
+
+
+@pytest.mark.parametrize("text", LARGE.values(), ids=LARGE)
 def test_a_response_takes_at_most_ten_times_its_size(guard, text):
     guard.filter(text[:20_000])
-    tracemalloc.start()
-    try:
-        guard.filter(text)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    assert peak <= 10 * len(text)
+    assert peak_of(lambda: guard.filter(text)) < 10 * len(text)

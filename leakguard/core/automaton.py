@@ -23,6 +23,7 @@ _MOST_STATES: Final = 1 << 14
 _MOST_STEPS: Final = 1 << 19
 COLUMN: Final = _MOST_STATES + 32
 """The moves on one symbol lie together, the early and common states first. A power of two would crowd the cache."""
+MOVES: Final = symbols.COUNT * COLUMN
 
 
 class Start:
@@ -36,7 +37,7 @@ class Table:
     """`moves` has a column for each symbol. A move is the next state, made negative if a pattern has just matched."""
 
     def __init__(self) -> None:
-        self.moves = vec[i16]([0] * (symbols.COUNT * COLUMN))
+        self.moves = vec[i16]([0] * MOVES)
         self.steps: list[list[Step]] = [[], []]
         self.tags: list[list[int]] = [[], []]
         self.starts = vec[i16]()

@@ -2,6 +2,7 @@
 
 import json
 from copy import copy
+from typing import Final, cast
 
 from mypy_extensions import mypyc_attr
 from pydantic import BaseModel
@@ -16,6 +17,9 @@ from leakguard.core.places import Box, Key
 from leakguard.core.repair import Repairs
 from leakguard.core.splices import REMOVE, Splice, spliced
 from leakguard.core.tokens import escaped, string_view
+
+_MANY_SPLICES: Final = 4096
+_LONGEST_JOINED: Final = 1024
 
 
 @mypyc_attr(acyclic=True)
@@ -39,10 +43,22 @@ class Editor:
     def replace(self, hit: Hit, replacement: object) -> None:
         if not hit.is_whole():
             text = "" if replacement is REMOVE else str(replacement)
-            self._splices(hit.box, hit.key, hit.in_key).append(Splice(hit.start, hit.end, text))
+            splices = self._splices(hit.box, hit.key, hit.in_key)
+            if len(splices) >= _MANY_SPLICES and self._may_join(hit, splices[-1]):
+                last = splices[-1]
+                last.text += cast(str, hit.box.get(hit.key))[last.end : hit.start] + text
+                last.end = hit.end
+            else:
+                splices.append(Splice(hit.start, hit.end, text))
         else:
             # Where tokens spell the value, a client still expects a list.
             self._of(hit.box).values[hit.key] = replacement if hit.via == hits.FIELD else []
+
+    def _may_join(self, hit: Hit, last: Splice) -> bool:
+        """Edits that lie close together become one, to save room, where no other can come between or follow them."""
+        if self._document.holds_json or self._walk.special or hit.in_key or hit.end - last.start > _LONGEST_JOINED:
+            return False
+        return type(hit.box.get(hit.key)) is str
 
     def add_batch(self, batch: Batch, edited: "Editor") -> None:
         """Take over what the batch's own editor was told, as edits to the string that it is in."""

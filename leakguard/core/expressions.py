@@ -1,5 +1,6 @@
 """`regex` says what a pattern means. It runs only where the automaton says that it may match."""
 
+import re
 from functools import lru_cache
 from typing import Final
 
@@ -7,13 +8,14 @@ import regex
 from mypy_extensions import i64
 
 from leakguard import limits
-from leakguard.core import shortcuts, symbols
+from leakguard.core import ascii_patterns, shortcuts, symbols
 from leakguard.core.automaton import Automaton, Run, Start
 from leakguard.core.folding import fold_pattern
 from leakguard.core.graph import Use
 from leakguard.core.regex_tree import Choice, Unsupported, parse
 
 TELLING_START: Final = 512
+_LOOK_BACK: Final = 16
 _LONGEST_TRIAL: Final = 256
 
 
@@ -23,11 +25,14 @@ def _compiled(source: str) -> "regex.Pattern[str]":
 
 
 class Expression:
-    """A pattern whose tree and compiled form are made when first needed."""
+    """A pattern whose tree and compiled forms are made when first needed."""
 
-    def __init__(self, source: str, automaton: Automaton) -> None:
-        self.source, self.automaton = fold_pattern(source), automaton
+    def __init__(self, source: str, automaton: Automaton, is_vetted: bool = False) -> None:
+        """The catalogue's patterns are vetted."""
+        self.source, self.automaton, self._is_vetted = fold_pattern(source), automaton, is_vetted
         self._regex: regex.Pattern[str] | None = None
+        self._in_ascii: re.Pattern[str] | None = None
+        self._may_have_ascii = is_vetted
 
     def tree(self) -> Choice:
         tree: Choice = parse(self.source)
@@ -38,17 +43,28 @@ class Expression:
             self._regex = _compiled(self.source)
         return self._regex
 
-    def match(self, text: str, start: int, end: int | None = None) -> "regex.Match[str] | None":
+    def quick_for(self, text: str, start: int, end: int) -> re.Pattern[str] | None:
+        """For `re`, if that may read this stretch."""
+        if not self._may_have_ascii or end - start > ascii_patterns.LONGEST_TEXT:
+            return None
+        if not (text.isascii() or text[max(0, start - _LOOK_BACK) : end].isascii()):
+            return None
+        if self._in_ascii is None:
+            self._in_ascii = ascii_patterns.for_ascii(self.source)
+            self._may_have_ascii = self._in_ascii is not None
+        return self._in_ascii
+
+    def match(self, text: str, start: int, end: int) -> "re.Match[str] | regex.Match[str] | None":
+        if (quick := self.quick_for(text, start, end)) is not None:
+            return quick.match(text, start, end)
         return self.compiled().match(text, start, end, False, False, limits.PATTERN_SECONDS)
 
 
 class Form(Expression):
     """What a value must look like, at a place that is known."""
 
-    def __init__(self, source: str, automaton: Automaton, is_told_by_its_start: bool = False) -> None:
-        """The catalogue's forms are. Reading each to the end of `a=a=a=…` would take quadratic time."""
-        super().__init__(source, automaton)
-        self._is_told_by_its_start = is_told_by_its_start
+    def __init__(self, source: str, automaton: Automaton, is_vetted: bool = False) -> None:
+        super().__init__(source, automaton, is_vetted)
         self._trial: Start | None = None
         self._follower: Start | None = None
         self._is_unsupported = False
@@ -57,13 +73,12 @@ class Form(Expression):
         """-1 if there is none."""
         if not self.may_match(text, start):
             return -1
-        is_long = self._is_told_by_its_start and len(text) - start > TELLING_START
-        match = self.match(text, start, start + TELLING_START) if is_long else self.match(text, start)
+        # A vetted form is told by its start. Reading each to the end of `a=a=a=…` would take quadratic time.
+        is_long = self._is_vetted and len(text) - start > TELLING_START
+        match = self.match(text, start, int(start) + TELLING_START if is_long else len(text))
         if is_long and match is not None and match.end() > start + TELLING_START // 2:
-            match = self.match(text, start)
-        if match is None:
-            return -1
-        return i64(match.end())
+            match = self.match(text, start, len(text))
+        return i64(-1) if match is None else i64(match.end())
 
     def is_all_of(self, text: str) -> bool:
         if not self.may_match(text, 0):

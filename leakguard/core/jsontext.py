@@ -244,9 +244,9 @@ def next_opener(text: str, position: int) -> int:
     return -1
 
 
-def opens_at(text: str, bracket: int) -> int:
+def opens_at(text: str, bracket: int, text_starts_line: bool = True) -> int:
     """An object opens with a key. An array counts only at the start of a line: elsewhere it reads as prose does."""
-    if ord(text[bracket]) == tokens.OPEN_ARRAY and not _starts_line(text, bracket):
+    if ord(text[bracket]) == tokens.OPEN_ARRAY and not _starts_line(text, bracket, text_starts_line):
         return NO
     first = bracket + 1
     while first < min(len(text), bracket + _LONGEST_OPENING) and SPACE.has(ord(text[first])):
@@ -270,10 +270,10 @@ def _opens_with_word(opening: str) -> int:
     return UNDECIDED if any(word.startswith(opening) for word in _WORDS) else NO
 
 
-def _starts_line(text: str, position: int) -> bool:
+def _starts_line(text: str, position: int, text_starts_line: bool) -> bool:
     while position and _INDENT.has(ord(text[position - 1])):
         position -= 1
-    return position == 0 or ord(text[position - 1]) == ord("\n")
+    return ord(text[position - 1]) == ord("\n") if position else text_starts_line
 
 
 def _start_of_whole_string(text: str) -> int:

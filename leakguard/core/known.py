@@ -16,7 +16,7 @@ from leakguard.findings import Kind
 from leakguard.letters import LETTER, UPPER, CharSet, squash, traits_at, traits_of
 from leakguard.policy import Rule
 
-_SHORTEST: Final = 3
+_ALWAYS_TELLING: Final = 5
 _LONGEST: Final = 2000
 _MONTHS: Final = "January February March April May June July August September October November December".split()
 _ISO_DATE: Final = re.compile(r"[0-9]{4}-(?:0[1-9]|1[0-2])-[0-9]{2}")
@@ -97,21 +97,22 @@ class Known:
                 self.add(Needle(other, rule, value, False))
         elif _is_full_name(value) and _may_be_name(rule):
             for part in value.split():
-                if traits_at(part, 0) & UPPER:
-                    self._add_if_telling(squash(part), part, rule)
+                if traits_at(part, 0) & UPPER and not self.has(part_letters := squash(part)):
+                    self._add_if_telling(part_letters, part, rule)
 
     def _add_if_telling(self, letters: str, value: str, rule: Rule) -> None:
         """A short or common value says nothing where it turns up again, and must not eat the text."""
         if letters in self._common:
             if _may_be_name(rule) and value.istitle() and value.lower() == letters and value not in _MONTHS:
-                self.add(Needle(letters, rule, value, True))
-            return
-        if letters.isdigit():
-            shortest = 4 if rule.category == "access" else 5
-        else:
-            shortest = _SHORTEST if letters.isascii() else 2
-        if shortest <= len(letters) <= _LONGEST:
-            self.add(Needle(letters, rule, value, False))
+                self.own.add(Needle(letters, rule, value, True))
+        elif len(letters) <= _LONGEST and (len(letters) >= _ALWAYS_TELLING or len(letters) >= _shortest(letters, rule)):
+            self.own.add(Needle(letters, rule, value, False))
+
+
+def _shortest(letters: str, rule: Rule) -> int:
+    if letters.isdigit():
+        return 4 if rule.category == "access" else _ALWAYS_TELLING
+    return 3 if letters.isascii() else 2
 
 
 def _may_be_name(rule: Rule) -> bool:

@@ -74,6 +74,8 @@ class Matcher:
             for source in rule.spec.patterns
         ]
         self._words = judge.word_table()
+        self._clues = Automaton()
+        """Apart, so that the moves which every character needs lie close together."""
         self._unsupported: list[Pattern] = []
         self._start = self._start_of_pass()
         self._reads_everything = bool(self._unsupported or self.detectors)
@@ -89,10 +91,10 @@ class Matcher:
                     firsts.append(self._add(parse(pattern.context_cue), tag_of(index) + 1))
             except Unsupported:
                 self._unsupported.append(pattern)
-        return self.automaton.anywhere(firsts)
+        return self._clues.anywhere(firsts)
 
     def _has_clue_in_small_number(self) -> bool:
-        runs = [self.automaton.run(self._start)]
+        runs = [self._clues.run(self._start)]
         for _ in range(_SMALL_NUMBER_DIGITS):
             following = [(run.copy(), digit) for run in runs for digit in "0123456789"]
             if any(run.read(ord(digit)) or run.copy().take(symbols.EDGE) for run, digit in following):
@@ -101,7 +103,7 @@ class Matcher:
         return False
 
     def _add(self, tree: Choice, tag: int) -> Step:
-        return self.automaton.add(tree, tag, Use.FORWARD)
+        return self._clues.add(tree, tag, Use.FORWARD)
 
     def pattern_of(self, tag: i64) -> Pattern:
         return self.patterns[tag - FIRST_PATTERN_TAG >> 1]
@@ -123,9 +125,11 @@ class Matcher:
 
     def has_match(self, text: str) -> bool:
         """Of a pattern, outside the placeholders."""
-        plain = folding.plain(text)
+        plain, written = text, symbols.of(text)
+        if (fold := folded(text, written)) is not None:
+            plain, written = fold.text, symbols.of(fold.text)
         spans: list[Span] = []
-        self._add_matches(plain, self._read(plain), spans)
+        self._add_matches(plain, self._read(written), spans)
         return bool(spans) and bool(self.judge.marks.outside(spans, plain))
 
     def respelt_copies(self, text: str, known: Known, decodings: int = 0) -> list[Span]:
@@ -134,21 +138,21 @@ class Matcher:
         plain = text if fold is None else fold.text
         copies: list[Span] = []
         if decodings < limits.MAX_DECODINGS:
-            for view in _other_spellings(plain, self._read(plain)):
+            for view in _other_spellings(plain, self._read(symbols.of(plain))):
                 copies += _move_back(known.find(view.text) + self.respelt_copies(view.text, known, decodings + 1), view)
         return copies if fold is None else _move_back(copies, fold)
 
     def names_in(self, text: str) -> list[Meaning]:
         """The fields and labels that the text mentions, whether or not a value follows."""
         text = folding.plain(text)
-        named = [self.judge.of_words_before(text, int(end)) or [] for end in self._read(text).word_ends]
+        named = [self.judge.of_words_before(text, int(end)) or [] for end in self._read(symbols.of(text)).word_ends]
         return [meaning for meanings in named for meaning in meanings if not meaning.is_hint]
 
-    def _read(self, text: str) -> Signs:
-        return words.read(symbols.of(text), self._words, self.automaton.run(self._start))
+    def _read(self, written: bytes) -> Signs:
+        return words.read(written, self._words, self._clues.run(self._start))
 
     def _find_in_plain(self, text: str, written: bytes, splits_json: bool, decodings: int) -> Found | None:
-        signs, has_lines = words.read(written, self._words, self.automaton.run(self._start)), "\n" in text
+        signs, has_lines = self._read(written), "\n" in text
         if signs.are_none() and not (has_lines or self._reads_everything):
             return None
         spans: list[Span] = []
@@ -159,7 +163,7 @@ class Matcher:
             self._add_clueless(text, spans)
         if spans:
             spans = self.judge.marks.outside(spans, text)
-        is_respelt = _has_cue(signs) and self._add_respelt(text, signs, spans, decodings)
+        is_respelt = _may_be_respelt(signs) and self._add_respelt(text, signs, spans, decodings)
         if not (spans or is_respelt):
             return None
         if splits_json and jsontext.has_array_or_is_string(text):
@@ -237,8 +241,12 @@ def _json() -> Found:
     return found
 
 
-def _has_cue(signs: Signs) -> bool:
-    return len(signs.run_starts) > 0 or signs.ends_of(ESCAPE_TAG) is not None
+def _may_be_respelt(signs: Signs) -> bool:
+    for start in signs.run_starts:
+        if spelling.next_encoded(signs.symbols, i64(start), i64(start)) >= 0:
+            return True
+        turns.did_one()
+    return signs.ends_of(ESCAPE_TAG) is not None
 
 
 def _other_spellings(text: str, signs: Signs) -> Iterator[View]:

@@ -26,14 +26,18 @@ class Shelf:
 
     def __init__(self) -> None:
         self._pages = [""] * _PAGES
-        """By the hash of their letters. A needle is a line of three cells: its letters, its sort and its value."""
+        """By the hash of their letters. A needle is a line of three cells: its letters, its sort and its value.
+
+        The value is left out where it is only the letters with a capital, as most parts of names are.
+        """
         self._sorts: list[tuple[Rule, bool]] = []
 
     def add(self, needle: Needle) -> None:
         sort = (needle.rule, needle.is_also_word)
         if sort not in self._sorts:
             self._sorts.append(sort)
-        line = f"\n{needle.letters}\t{self._sorts.index(sort)}\t{escaped(needle.value)}"
+        value = "" if needle.value == needle.letters.title() else escaped(needle.value)
+        line = f"\n{needle.letters}\t{self._sorts.index(sort)}\t{value}"
         self._pages[hash(needle.letters) % _PAGES] += line
 
     def get(self, letters: str) -> Needle | None:
@@ -52,4 +56,4 @@ class Shelf:
     def _read(self, line: str) -> Needle:
         letters, sort, value = line.split("\t")
         rule, is_also_word = self._sorts[int(sort)]
-        return Needle(letters, rule, unescaped(value, 0, len(value)), is_also_word)
+        return Needle(letters, rule, unescaped(value, 0, len(value)) or letters.title(), is_also_word)

@@ -40,7 +40,7 @@ def _touches_other_text(text: str, hit: Hit) -> bool:
 
 def _makes_aside(text: str, hit: Hit) -> bool:
     """With a placeholder in them, brackets may be short and plain enough to stand between a label and its value."""
-    if not text.startswith(")", hit.end):
+    if hit.end == len(text) or ord(text[hit.end]) != ord(")"):
         return False
     bracket = text.rfind("(", max(0, hit.end - LONGEST_ASIDE - 1), hit.end)
     return not 0 <= bracket < hit.start

@@ -1,5 +1,6 @@
 """Finds the matches of a rule's `patterns`, from the places where their clues end."""
 
+import re
 from collections.abc import Sequence
 from typing import Final
 
@@ -34,11 +35,11 @@ class Pattern(Form):
     def __init__(
         self, source: str, automaton: Automaton, rule: Rule, validator: Validator | None, marks: Marks
     ) -> None:
-        super().__init__(source, automaton)
+        super().__init__(source, automaton, rule.built_in)
         self._rule, self._validator, self._marks = rule, validator, marks
         self._is_narrowed = "<value>" in source
         context: list[str] = list(rule.spec.context)
-        self._context = Expression(_any_word_of(context), automaton) if context else None
+        self._context = Expression(_any_word_of(context), automaton, True) if context else None
         self.context_reach = CONTEXT_REACH + 2 if context else 0
         """How far after a match its context word may end."""
         # To the automaton, a word of another script is like any other of its length.
@@ -69,7 +70,11 @@ class Pattern(Form):
         position = 0
         for index in range(len(starts) - 1, -1, -1):
             start = int(starts[index])
-            if start >= position and self.may_match(text, start) and (match := self.match(text, start)) is not None:
+            if (
+                start >= position
+                and self.may_match(text, start)
+                and (match := self.match(text, start, len(text))) is not None
+            ):
                 position = self._judge(text, match, spans)
             turns.did_one()
 
@@ -92,7 +97,7 @@ class Pattern(Form):
                 turns.did(1)
         return starts
 
-    def _judge(self, text: str, match: "regex.Match[str]", spans: list[Span]) -> int:
+    def _judge(self, text: str, match: "re.Match[str] | regex.Match[str]", spans: list[Span]) -> int:
         """Keep the match if it holds, and say where to go on. A refused match may overlap a real one."""
         match_start, match_end = match.span()
         start, end = match_start, match_end
@@ -109,5 +114,6 @@ class Pattern(Form):
     def _has_context(self, text: str, start: int, end: int) -> bool:
         if self._context is None:
             return True
-        nearby = self._context.compiled().finditer(text, max(0, start - CONTEXT_REACH), end + CONTEXT_REACH + 1)
+        first, last = max(0, start - CONTEXT_REACH), end + CONTEXT_REACH + 1
+        nearby = (self._context.quick_for(text, first, last) or self._context.compiled()).finditer(text, first, last)
         return any(word.end() <= end + CONTEXT_REACH for word in nearby)

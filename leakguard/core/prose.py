@@ -40,8 +40,7 @@ class ProseWindow:
 
     def __init__(self, outlet: Outlet, place: Place, may_hold_json: bool, starts_line: bool) -> None:
         self._outlet, self._place, self._may_hold_json = outlet, place, may_hold_json
-        self._before = "" if starts_line else "}"
-        """Stands for what came before this prose."""
+        self._starts_line = starts_line
         self._doubts = Doubts(outlet.follower)
         self._text = ""
         self._offset = 0
@@ -126,9 +125,9 @@ class ProseWindow:
         for position in range(self._bracket, end):
             code = ord(self._text[position - self._offset])
             if code == tokens.OPEN_OBJECT or code == tokens.OPEN_ARRAY:
-                before = self._before * (position < _CONTEXT) + self._slice(position - _CONTEXT, position)
+                before = self._slice(position - _CONTEXT, position)
                 nearby = before + self._slice(position, min(end, position + _AROUND_BRACKET))
-                verdict = jsontext.opens_at(nearby, len(before))
+                verdict = jsontext.opens_at(nearby, len(before), self._starts_line or position >= _CONTEXT)
                 if verdict != jsontext.NO:
                     self._bracket = position
                     return verdict == jsontext.YES

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from mypy_extensions import i64
 
+from leakguard.core import turns
 from leakguard.core.views import View, rewritten
 from leakguard.core.words import IN_RUN, LONG_RUN
 from leakguard.letters import CharSet
@@ -55,26 +56,30 @@ _HEX_DIGITS: Final = CharSet(string.hexdigits + "x")
 _MOST_ATTEMPTS: Final = 4
 
 
-def _end_of_run(symbols: bytes, position: i64) -> i64:
-    while position < len(symbols) and IN_RUN.has(symbols[position]):
-        position += 1
-    return position
+def next_encoded(symbols: bytes, run_start: i64, position: i64) -> i64:
+    """Where hex or base64 may begin in a run; -1 if nowhere. It may follow a path or a prefix of the same alphabet."""
+    last = position + LONG_RUN - 1
+    while last < len(symbols) and IN_RUN.has(symbols[last]):
+        first = last - LONG_RUN + 1
+        if (first == run_start or _JOINS.has(symbols[first - 1])) and _may_spell_text(symbols, first):
+            return first
+        last += 1
+        turns.did(1)
+    return -1
 
 
 def decoded_run(text: str, symbols: bytes, start: i64) -> View | None:
-    """The run may follow a path or a prefix, whose slashes and dashes are base64 too."""
-    attempts = 0
-    for first in range(start, _end_of_run(symbols, start + LONG_RUN) - LONG_RUN + 1):
-        if (first == start or _JOINS.has(symbols[first - 1])) and _may_spell_text(symbols, first):
-            run = _RUN.match(text, first)
-            assert run
-            if (plain := _decoded(run[0])) is not None:
-                view = View(text, first)
-                view.replace(first, run.end(), plain)
-                return view.finish(run.end())
-            attempts += 1
-            if attempts == _MOST_ATTEMPTS:
-                break
+    first = start - 1
+    for _ in range(_MOST_ATTEMPTS):
+        first = next_encoded(symbols, start, first + 1)
+        if first < 0:
+            break
+        run = _RUN.match(text, first)
+        assert run
+        if (plain := _decoded(run[0])) is not None:
+            view = View(text, first)
+            view.replace(first, run.end(), plain)
+            return view.finish(run.end())
     return None
 
 

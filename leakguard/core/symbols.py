@@ -65,10 +65,13 @@ def of(text: str) -> bytes:
         return text.encode("ascii")
     plain, symbols = text.encode("ascii", "replace"), BytesWriter()
     symbols.write(plain)
-    for index in range(i64(len(plain))):
-        if plain[index] == ord("?"):
+    index: i64 = plain.find(b"?")
+    while index >= 0:
+        while index < len(plain) and plain[index] == ord("?"):
             symbols[index] = u8(symbol_of(ord(text[index])))
             turns.did(1)
+            index += 1
+        index = plain.find(b"?", index)
     return symbols.getvalue()
 
 

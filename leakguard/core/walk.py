@@ -90,9 +90,10 @@ class Walk:
             self._visit_elements(box, depth)
 
     def visit_item(self, box: Box, key: Key, value: object) -> None:
-        """One that was left for a batch. Nothing in its place has a meaning."""
+        """One that was left for a batch: no rule names its place, and no repair needs it."""
         box.put(key, value)
-        self._visit_value(box, key, value, None, 0)
+        shape = None if box.shape is None else box.shape.child(key if box.is_object else EACH)
+        self._visit_value(box, key, value, shape, 0)
 
     def forget_items(self, top: Box) -> None:
         for hit in self.hits + self.exempt:
@@ -128,10 +129,11 @@ class Walk:
 
     def _visit_elements(self, box: Box, depth: int) -> None:
         shape = None if box.shape is None else box.shape.child(EACH)
+        is_repaired = shape is not None and box.shape is not None and not box.shape.is_spelt
         is_judged = self._members.checks_every_path and depth > 0
         for index, value in enumerate(box.elements):
             turns.did_one()
-            if shape is not None and isinstance(value, Unparsed):
+            if is_repaired and isinstance(value, Unparsed):
                 value = box.elements[index] = value.parsed()
             if value is None or (shape is not None and self._passes_over(shape, box, index, value)):
                 continue

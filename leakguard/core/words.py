@@ -2,13 +2,14 @@
 
 import re
 import string
+import zlib
 from typing import Final
 
 from librt.vecs import append, vec
-from mypy_extensions import i32, i64, mypyc_attr, u8
+from mypy_extensions import i16, i32, i64, mypyc_attr, u8
 
 from leakguard.core import turns
-from leakguard.core.automaton import COLUMN, Run
+from leakguard.core.automaton import COLUMN, MOVES, Run
 from leakguard.core.sieve import Sieve
 from leakguard.core.symbols import EDGE, OTHER_LETTER, TURKISH_I, is_in_word, symbol_of
 from leakguard.letters import ASCII_END, CharSet
@@ -20,33 +21,35 @@ IN_RUN: Final = CharSet(string.ascii_letters + string.digits + "+/_-")
 # A word's hash is `(hash * factor & kept) + share`, letter by letter, in either case. Digits part words.
 # A capital keeps only whether a letter came before it: what is looked up of `spouseSsn` is `Ssn` within a word.
 # A letter beyond ASCII keeps nothing, and they all have one share.
-_FACTOR: Final = 40502
+_FACTOR: Final = 202
 _ALL_OF_HASH: Final = (1 << 21) - 1
 _WITHIN_WORD: Final = 2
 """Shares are odd and the factor is twice an odd number, so any letter sets this bit of the product."""
-_SHARE_SHIFT: Final = 40
+_RUN_SHIFT: Final = 30
+_SHARE_SHIFT: Final = 31
+_BYTES: Final = 256
+_SLOTS: Final = (_ALL_OF_HASH >> 2) + 1
 _FEW_HASHES: Final = 1 << 12
 _WIDEST_JOIN: Final = 3
 _LONGEST_SMALL_WORD: Final = 4
 _SHORTEST_SPLIT: Final = 3
 
 
-def _share_of(symbol: int) -> int:
-    return (symbol * _FACTOR**2 >> 8 & _ALL_OF_HASH | 9) << _SHARE_SHIFT
-
-
 def _entry_of(symbol: int) -> int:
-    """What a symbol keeps of the hash, and its share, in one number. 0 if it is no letter."""
+    """In one number: its share if it is a letter, whether it is of a run, and what it keeps of the hash."""
+    char, run = chr(symbol), IN_RUN.has(symbol) << _RUN_SHIFT
     if symbol in (TURKISH_I, OTHER_LETTER):
-        return _share_of(OTHER_LETTER)
-    char = chr(symbol)
+        return _share_of("é")
     if symbol >= ASCII_END or not char.isalpha():
-        return 0
-    return _share_of(ord(char.lower())) | (_WITHIN_WORD if char.isupper() else _ALL_OF_HASH)
+        return run
+    return _share_of(char.lower()) | run | (_WITHIN_WORD if char.isupper() else _ALL_OF_HASH)
 
 
-_ENTRIES: Final = vec[i64]([_entry_of(symbol) for symbol in range(EDGE)])
-_RUN_MASKS: Final = vec[i64]([-IN_RUN.has(symbol) for symbol in range(EDGE)])
+def _share_of(letter: str) -> int:
+    return (zlib.crc32(letter.encode()) & _ALL_OF_HASH | 9) << _SHARE_SHIFT
+
+
+_ENTRIES: Final = vec[i64]([_entry_of(symbol) for symbol in range(_BYTES)])
 
 
 def _with_letter(so_far: i64, entry: i64) -> i64:
@@ -85,9 +88,6 @@ class Signs:
                 return ends
         return None
 
-    def note_run(self, start: i64) -> None:
-        self.run_starts = append(self.run_starts, i32(start))
-
     def note_clues(self, tags: list[int], end: i64) -> None:
         if self.clues is _NO_CLUES:
             self.clues = []
@@ -106,7 +106,7 @@ class WordTable:
         """Each name comes with its last words. One that ends in a small word is looked for by the word before."""
         self._small_words = small_words
         self._endings = Sieve(sum([len(name) for name in names]), is_backward=True)
-        self.slots = vec[u8]([0] * ((_ALL_OF_HASH >> 2) + 1))
+        self.slots = vec[u8]([0] * _SLOTS)
         """A bit for each hash. No word has one in the first byte."""
         self._may_go_on = vec[u8]([0] * _FEW_HASHES)
         for name, last_words in names.items():
@@ -175,48 +175,43 @@ def read(symbols: bytes, words: WordTable, clues: Run) -> Signs:
     signs, length = Signs(symbols), i64(len(symbols))
     word: i64 = 0
     run: i64 = 0
-    start: i64 = 0
-    while start < length:
-        end = min(length, start + turns.TURN)
-        word, run = _read_between(signs, start, end, word, run, words, clues)
-        turns.did(end - start)
-        start = end
-    if words.has(word):
-        words.note_names(signs, word, length)
-    if clues.take(EDGE):
-        signs.note_clues(clues.tags(), length)
-    return signs
-
-
-def _read_between(
-    signs: Signs, start: i64, end: i64, word: i64, run: i64, words: WordTable, clues: Run
-) -> tuple[i64, i64]:
-    """Takes and returns the hash of the word in hand, and the length of the run.
-
-    The usual cases of `take` and `has` are written out. Masks stand in for `if` where letters and spaces alternate,
-    since a processor guesses such a branch wrong once a word.
-    """
-    symbols, slots, entries, run_masks = signs.symbols, words.slots, _ENTRIES, _RUN_MASKS
-    moves, state = clues.table.moves, clues.state
-    for position in range(start, end):
-        symbol = i64(symbols[position])
-        move = i64(moves[symbol * COLUMN + state])
-        if move > 0:
-            state = move
-        else:
-            clues.state = state
-            if clues.take(symbol):
-                signs.note_clues(clues.tags(), position)
-            moves, state = clues.table.moves, clues.state
-
-        entry = entries[symbol]
-        # The shift gives all ones between words, and 0 within one.
-        if i64(slots[word >> 3 & (entry - 1) >> 63]) >> (word & 7) & 1:
+    position: i64 = 0
+    while True:
+        start, end = position, min(length, position + turns.TURN)
+        position, clues.state, word, run = _skip(
+            symbols, start, end, clues.table.moves, clues.state, words.slots, word, run
+        )
+        turns.did(position + 1 - start)
+        if clues.take(i64(symbols[position]) if position < length else i64(EDGE)):
+            signs.note_clues(clues.tags(), position)
+        entry = _ENTRIES[i64(symbols[position])] if position < length else i64(0)
+        if not entry >> _SHARE_SHIFT and words.has(word):
             words.note_names(signs, word, position)
-        word = _with_letter(word, entry)
-
-        run = run + 1 & run_masks[symbol]
+        if position == length:
+            return signs
+        position, word, run = position + 1, _with_letter(word, entry), (run + 1) * (entry >> _RUN_SHIFT & 1)
         if run == LONG_RUN:
-            signs.note_run(position + 1 - LONG_RUN)
-    clues.state = state
-    return word, run
+            signs.run_starts = append(signs.run_starts, i32(position - LONG_RUN))
+
+
+def _skip(
+    symbols: bytes, start: i64, end: i64, moves: vec[i16], state: i64, slots: vec[u8], word: i64, run: i64
+) -> tuple[i64, i64, i64, i64]:
+    """The steps of `read`, up to the first symbol that may leave a sign.
+
+    It calls nothing and its tables have known sizes, so that its numbers stay in the processor's registers.
+    Masks stand in for `if` where letters and spaces alternate, since such a branch is guessed wrong once a word.
+    """
+    entries = _ENTRIES
+    assert len(moves) == MOVES and len(slots) == _SLOTS and len(entries) == _BYTES
+    for position in range(max(i64(0), start), min(end, i64(len(symbols)))):
+        symbol = i64(symbols[position])
+        move, entry = i64(moves[symbol * COLUMN + state]), entries[symbol]
+        # All ones between words, and 0 within one.
+        is_break = entry - (1 << _SHARE_SHIFT) >> 63
+        if move <= 0 or i64(slots[word >> 3 & is_break]) >> (word & 7) & 1 or run == LONG_RUN - 1:
+            return position, state, word, run
+        state = move
+        word = (word * _FACTOR & entry) + (entry >> _SHARE_SHIFT)
+        run = (run + 1) * (entry >> _RUN_SHIFT & 1)
+    return end, state, word, run

@@ -69,8 +69,12 @@ class Redactor:
         exemption: Exemption | None,
         piece: Piece | None = None,
         is_part: bool = False,
+        remembers: bool = True,
     ) -> Outcome:
-        """A part of a stream, such as an event, is never replaced by a reply: that is for the stream to do."""
+        """A part of a stream, such as an event, is never replaced by a reply: that is for the stream to do.
+
+        Unless it `remembers`, the outcome has no known values, which can take several times the response's room.
+        """
         document = scan(self.scanner, response, known, exemption, piece)
         if document is None:
             return Outcome(response, None)
@@ -87,6 +91,8 @@ class Redactor:
                 return outcome
             if not (edits.has_edits or (earlier is None and document.walk.unpacked)):
                 return outcome
+            if not (remembers or edits.removes):
+                outcome.known = document.known = None
             outcome.output = editor.output()
             if piece is not None and edits.has_edits:
                 splices = editor.splices_at(document.root, 0)
