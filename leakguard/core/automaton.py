@@ -12,10 +12,9 @@ from librt.strings import StringWriter
 from librt.vecs import append, vec
 from mypy_extensions import i16, i64, mypyc_attr
 
-from leakguard.core import symbols
 from leakguard.core.graph import Graph, Step, Use
 from leakguard.core.regex_tree import Choice
-from leakguard.core.symbols import symbol_of
+from leakguard.core.symbols import COUNT, symbol_of
 
 _DEAD: Final = 1
 """State 0 is not used, so that 0 can mean a move that is not known yet."""
@@ -23,7 +22,7 @@ _MOST_STATES: Final = 1 << 14
 _MOST_STEPS: Final = 1 << 19
 COLUMN: Final = _MOST_STATES + 32
 """The moves on one symbol lie together, the early and common states first. A power of two would crowd the cache."""
-MOVES: Final = symbols.COUNT * COLUMN
+MOVES: Final = COUNT * COLUMN
 
 
 class Start:

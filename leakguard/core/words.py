@@ -179,7 +179,7 @@ def read(symbols: bytes, words: WordTable, clues: Run) -> Signs:
     while True:
         start, end = position, min(length, position + turns.TURN)
         position, clues.state, word, run = _skip(
-            symbols, start, end, clues.table.moves, clues.state, words.slots, word, run
+            start, clues.state, word, run, end, symbols, clues.table.moves, words.slots
         )
         turns.did(position + 1 - start)
         if clues.take(i64(symbols[position]) if position < length else i64(EDGE)):
@@ -195,12 +195,13 @@ def read(symbols: bytes, words: WordTable, clues: Run) -> Signs:
 
 
 def _skip(
-    symbols: bytes, start: i64, end: i64, moves: vec[i16], state: i64, slots: vec[u8], word: i64, run: i64
+    start: i64, state: i64, word: i64, run: i64, end: i64, symbols: bytes, moves: vec[i16], slots: vec[u8]
 ) -> tuple[i64, i64, i64, i64]:
     """The steps of `read`, up to the first symbol that may leave a sign.
 
-    It calls nothing and its tables have known sizes, so that its numbers stay in the processor's registers.
-    Masks stand in for `if` where letters and spaces alternate, since such a branch is guessed wrong once a word.
+    The numbers that change have to stay in the processor's registers, or it takes half as long again. So they come
+    first, it calls nothing, and its tables have known sizes. Masks stand in for `if` where letters and spaces
+    alternate, since such a branch is guessed wrong once a word.
     """
     entries = _ENTRIES
     assert len(moves) == MOVES and len(slots) == _SLOTS and len(entries) == _BYTES
