@@ -16,8 +16,20 @@ STAMP = Path("leakguard", BUILD["STAMP"])
 LINUX_FLAGS = ["--param=inline-unit-growth=200", "--param=max-inline-insns-auto=80", "-fno-plt"]
 # Some distributions keep a frame pointer, and the pass over a text needs that register.
 LINUX_FLAGS += ["-fomit-frame-pointer"]
-# Told that adding a traceback is rare, the compiler moves all error paths out of the loops, which halves their time.
-ERRORS_ARE_RARE = "#include <CPy.h>\n__attribute__((cold)) __typeof__(CPy_AddTraceback) CPy_AddTraceback;\n"
+# Two settings that mypyc has no option for.
+SETTINGS = """
+#include <CPy.h>
+/* CPython defers a deeply nested free in the object's GC header, which an `acyclic` class lacks, so mypyc's use of that
+   corrupts the heap. Our objects do not need it: their chains are short, or pass through lists. */
+#undef CPy_TRASHCAN_BEGIN
+#undef CPy_TRASHCAN_END
+#define CPy_TRASHCAN_BEGIN(object, dealloc)
+#define CPy_TRASHCAN_END(object)
+/* Told that tracebacks are rare, the compiler moves all error paths out of the loops, which halves their time. */
+#ifdef __GNUC__
+__attribute__((cold)) __typeof__(CPy_AddTraceback) CPy_AddTraceback;
+#endif
+"""
 LIBRARY = "leakguard.native"
 
 
@@ -49,10 +61,14 @@ def run_mypyc():
     options = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent", "--no-site-packages"]
     paths = [f"leakguard/{source}" for source in BUILD["sources"]()]
     extensions = mypycify(options + paths, group_name=LIBRARY, opt_level="3", debug_level="0")
-    if sys.platform != "win32":
-        Path("hints.h").write_text(ERRORS_ARE_RARE, "ascii")
-        core = next(extension for extension in extensions if extension.name.startswith(LIBRARY))
-        core.extra_compile_args = [*core.extra_compile_args, "-include", "hints.h"]
+    settings = Path("settings.h").resolve()
+    settings.write_text(SETTINGS, "ascii")
+    core = next(extension for extension in extensions if extension.name.startswith(LIBRARY))
+    core.extra_compile_args = [
+        *core.extra_compile_args,
+        "/FI" if sys.platform == "win32" else "-include",
+        str(settings),
+    ]
     for extension in extensions:
         # A newer compiler's warning must not cost the build.
         flags = [flag for flag in extension.extra_compile_args if flag != "-Werror"]

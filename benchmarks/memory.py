@@ -43,6 +43,10 @@ def responses():
     yield "a table of people", "name,email\n" + rows(lambda: f"{name()} {name()},{name()}@fen.org\n")
     yield "customers in a JSON array", f"[{rows(customer, ',')}]"
     yield "customers in JSON Lines", rows(customer, "\n")
+    yield "a flat map of numbers", "{" + rows(lambda: f'"{name()}": {CHANCE.randrange(10**5)}', ",") + "}"
+    yield "a map keyed by addresses", "{" + rows(lambda: f'"{name()}@fen.org": 1', ",") + "}"
+    blocks = rows(lambda: json.dumps({"type": "text", "text": f"{name()}@fen.org"}), ",")
+    yield "an address in each of an answer's blocks", '{"type": "message", "content": [' + blocks + "]}"
 
 
 def peak(work):

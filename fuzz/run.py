@@ -16,6 +16,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 
 with atheris.instrument_imports(include=["leakguard"]):
     from leakguard import Guard, PolicyError, Withheld
+    from leakguard.core import jsontext, places
     from leakguard.core.automaton import Automaton
     from leakguard.core.expressions import Form
     from leakguard.core.jsontext import region_at
@@ -41,6 +42,11 @@ WORDS = {
     "json": [
         '{"', '":', '"email"', '"name"', '"value"', '"key"', "\\u0040", '\\"', "null", "1.5", f'" {SECRET} "', "x" * 50,
         "{", "[", "\n",
+    ],
+    "batches": [
+        "[", "[", "]", "}", ",", ",", "\n", '{"a":', '{"emails":', '{"last_name":"Ekwall"}', '"by Ekwall"', '"b":',
+        f'"{SECRET}"', "12345", '"Ekwall":', '"{\\"pin\\":\\"4821\\"}"', '{"customer":',
+        '{"name":"Ines Varga"}', "4821",
     ],
     "wire": [
         "data: ", "\n\n", "\r\n", "event: ", '{"choices":[', '{"delta":', '{"content":', '"index":', '"finish_reason":',
@@ -101,6 +107,24 @@ def check_json(data):
         if "NaN" not in text:
             assert json.dumps(json.loads(json.dumps(region_at(text, 0).value))) == json.dumps(value)
         json.loads(output), json.loads(streamed)
+
+
+def check_batches(data):
+    """With batches of a few characters, JSON must fare as it does when it is read at once."""
+    text = text_of(data, "batches")
+
+    def outcome(size, members):
+        jsontext.BATCH = places.BATCH = size
+        jsontext._MOST_PARSED_MEMBERS = members
+        result = GUARD.filter(text)
+        # A value that two rules show keeps the first one's placeholder, and batches come in another order.
+        return (
+            regex.sub(r"\[[A-Z_]+\]", "[]", result.output),
+            sorted(finding.path for finding in result.removed),
+            len(result.residual),
+        )
+
+    assert outcome(8 + len(data) % 4 * 12, 1) == outcome(1 << 15, 256)
 
 
 def check_wire(data):
@@ -175,7 +199,7 @@ def check_schema(data, suffix):
 if __name__ == "__main__":
     target = sys.argv.pop(1)
     checks = {"json": check_json, "wire": check_wire, "policy": check_policy}
-    checks |= {"text": check_text, "pattern": check_pattern, "event": check_event}
+    checks |= {"text": check_text, "pattern": check_pattern, "event": check_event, "batches": check_batches}
     atheris.Setup(
         [*sys.argv, "-max_len=48", "-len_control=0"], checks.get(target, lambda data: check_schema(data, target))
     )

@@ -137,6 +137,12 @@ def test_an_automaton_that_outgrows_its_table_stays_small_and_right(policy):
     assert peak_of(check) < 100e6
 
 
+def test_freeing_a_deeply_nested_response_leaves_the_heap_sound():
+    program = "import leakguard; print(leakguard.Guard().filter('[' * 190 + '\"ann@fen.org\"' + ']' * 190).output)"
+    checked = subprocess.run([sys.executable, "-X", "dev", "-c", program], capture_output=True, text=True, check=True)
+    assert checked.stdout.strip("[]\n") == '"[EMAIL]"'
+
+
 def test_the_command_and_a_server_say_which_build_is_in_use(caplog):
     assert run("--version").stdout.endswith(f", {build.description()}\n")
     assert "not compiled" in run("--version", env={build.SWITCH: "0"}).stdout

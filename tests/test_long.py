@@ -77,16 +77,42 @@ def test_a_copy_goes_whichever_batch_reveals_its_value(guard):
     assert lines == [f'row {{"id": {1000 + number}, {rest}, {raw}}} by [NAME]' for number in range(ROWS)]
 
 
-def test_members_are_removed_from_a_long_array(tmp_path):
-    policy = tmp_path / "policy.yaml"
-    policy.write_text("version: 1\nextends: [default]\nfilter: {secret: remove}\n")
+def test_members_are_removed_from_a_long_array(policy):
+    removing = Guard(policy("filter: {secret: remove}"))
     rows = [{"email": f"u{number}@fen.org", "id": number} for number in range(ROWS)]
-    assert Guard(policy).filter(json.dumps(rows)).output == json.dumps([{"id": number} for number in range(ROWS)])
+    assert removing.filter(json.dumps(rows)).output == json.dumps([{"id": number} for number in range(ROWS)])
 
 
 def test_a_long_array_that_is_cut_off(guard):
     text = json.dumps(plain_rows())[:-1]
     assert guard.filter(text + ', {"email": "ann@fe').output == text + ', {"email": "[EMAIL]"'
+    note = '"note": "' + "so " * 20_000
+    assert guard.filter('{"surname": "ek", ' + note).output == '{"surname": "[NAME]", ' + note
+
+
+def test_json_in_a_long_string_that_is_cut_off(guard):
+    def cut_off(address):
+        return json.dumps(["x", json.dumps([{"a": "b"}, address] + ["a plain box"] * 3000)])[:-20]
+
+    assert guard.filter(cut_off("ann@fen.org")).output == cut_off("[EMAIL]")
+
+
+def test_citations_follow_the_edits_of_a_long_text(guard):
+    def body(address):
+        sentence = f"écris à {address} ok. "
+        size = len(sentence.encode())
+        cited = [{"startIndex": size * number, "endIndex": size * (number + 1)} for number in range(400)]
+        return {
+            "candidates": [{"content": {"parts": [{"text": sentence * 400}]}, "citationMetadata": {"citations": cited}}]
+        }
+
+    assert guard.filter(body("ann@fen.org")).output == body("[EMAIL]")
+
+
+def test_a_long_value_is_masked_and_counted(policy):
+    result = Guard(policy("filter: {contact: {action: mask, keep_last: 4}}")).filter({"email": "a box " * 20_000})
+    assert result.output == {"email": "*" * 119_996 + "box "}
+    assert [finding.kind for finding in result.residual] == ["suspect"]
 
 
 def test_many_known_values_keep_their_spelling(guard):

@@ -5,6 +5,7 @@ stream must hold.
 """
 
 import threading
+from array import array
 from collections.abc import Iterable
 from typing import Final
 
@@ -36,7 +37,8 @@ class Table:
     """`moves` has a column for each symbol. A move is the next state, made negative if a pattern has just matched."""
 
     def __init__(self) -> None:
-        self.moves = vec[i16]([0] * MOVES)
+        unknown = array("h", [0]) * MOVES
+        self.moves = vec[i16](unknown)
         self.steps: list[list[Step]] = [[], []]
         self.tags: list[list[int]] = [[], []]
         self.starts = vec[i16]()

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 
 from leakguard import limits
-from leakguard.core import jsontext, turns, walk
+from leakguard.core import jsontext, openers, turns, walk
 from leakguard.core.allow import Exemption
 from leakguard.core.hits import Hit
 from leakguard.core.jsontext import Member, Region, Unparsed
@@ -188,7 +188,7 @@ class Document:
         text = Text(str(self.root.elements[0]), self.root, 0, walk.VALUE)
         if isinstance(piece, Words):
             self.walk.texts.append(text)
-            if piece.head == 0 and piece.tail == 0 and jsontext.is_string(text.text):
+            if piece.head == 0 and piece.tail == 0 and openers.is_string(text.text):
                 self._read_texts(0, 1)
             else:
                 self._match(text, False)

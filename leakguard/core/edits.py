@@ -85,6 +85,7 @@ class Editor:
         return self._document.root.elements[0]
 
     def forget(self) -> None:
+        """Make room for the next pass."""
         self._edits.clear()
 
     def splices_at(self, box: Box, key: Key) -> list[Splice]:

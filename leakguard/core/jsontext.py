@@ -3,29 +3,21 @@
 import json
 from typing import Any, Final
 
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import mypyc_attr
 
 from leakguard import limits
 from leakguard.core import tokens, turns
-from leakguard.core.tokens import SPACE, Token, Tokenizer
+from leakguard.core.openers import next_opener, start_of_whole_string
+from leakguard.core.tokens import Token, Tokenizer
 from leakguard.formats.forms import Deferred
 from leakguard.letters import CharSet
 from leakguard.strings import Duplicate
-
-# Whether JSON opens at a bracket.
-NO: Final = 0
-YES: Final = 1
-UNDECIDED: Final = 2
 
 BATCH: Final = 1 << 15
 """How much of a long text is kept parsed at a time."""
 _MOST_PARSED_MEMBERS: Final = 256
 _LARGEST_PARSED_NUMBER: Final = 999
-_LONGEST_OPENING: Final = 1000
-_INDENT: Final = CharSet(" \t\ufeff")
 _AROUND_JSON: Final = CharSet("\ufeff \t\r\n")
-_BEGINS_ELEMENT: Final = CharSet('"0123456789{[-')
-_WORDS: Final = ("true,", "false,", "null,")
 _MOST_SHARED_KEYS: Final = 4096
 _ENDLESS: Final = 1 << 40
 _NOTHING: Final = object()
@@ -67,9 +59,11 @@ class Region:
         """If it is some members of a stream's object, without braces: the keys that came before them."""
 
     def is_whole_text(self) -> bool:
-        return all(_AROUND_JSON.has(ord(self.text[index])) for index in range(self.start - 1, -1, -1)) and all(
-            _AROUND_JSON.has(ord(self.text[index])) for index in range(self.end, len(self.text))
-        )
+        return _is_only_space(self.text, self.end, len(self.text)) and _is_only_space(self.text, 0, self.start)
+
+
+def _is_only_space(text: str, start: int, end: int) -> bool:
+    return all(_AROUND_JSON.has(ord(text[index])) for index in range(start, end))
 
 
 class _Reader:
@@ -86,7 +80,7 @@ class _Reader:
 
     def region_at(self, start: int, longest: int = _ENDLESS, defers: bool = False) -> Region | None:
         """It breaks off soon after `longest` characters."""
-        self.tokens.end = self.end = start
+        self.tokens, self.end = Tokenizer(self.tokens.text, start), start
         self._has_stopped, self._limit, self._defers = False, start + longest, defers
         token = self.tokens.next()
         value = self.value(token, 0)
@@ -189,7 +183,7 @@ def layout_of(text: str, inside: int, is_object: bool, depth: int) -> list[Membe
 def next_regions(text: str, position: int, is_batch: bool = False) -> list[Region]:
     """All that follow or, for a batch, either as many as fill it or a long one."""
     reader = _Reader(text, position, True)
-    start = _start_of_whole_string(text) if position == 0 else -1
+    start = start_of_whole_string(text) if position == 0 else -1
     if start >= 0 and (whole := reader.region_at(start)) is not None:
         whole.is_long = whole.end - start > BATCH
         return [whole]
@@ -211,78 +205,6 @@ def next_regions(text: str, position: int, is_batch: bool = False) -> list[Regio
         found.append(region)
         start = next_opener(text, region.end)
     return found
-
-
-def reads_unlike_prose(text: str) -> bool:
-    """Whether it holds JSON with keys or escapes."""
-    return _has_opener(text, "{") or ("\\" in text and has_array_or_is_string(text))
-
-
-def has_array_or_is_string(text: str) -> bool:
-    """Without escapes, such JSON reads like prose until it is edited."""
-    return _has_opener(text, "[") or is_string(text)
-
-
-def is_string(text: str) -> bool:
-    return _start_of_whole_string(text) >= 0
-
-
-def _has_opener(text: str, bracket: str) -> bool:
-    position = text.find(bracket)
-    while position >= 0 and opens_at(text, position) != YES:
-        position = text.find(bracket, position + 1)
-        turns.did_one()
-    return position >= 0
-
-
-def next_opener(text: str, position: int) -> int:
-    """The next bracket at which JSON opens; -1 if none."""
-    for index in range(i64(position), i64(len(text))):
-        code: i64 = ord(text[index])
-        if (code == tokens.OPEN_OBJECT or code == tokens.OPEN_ARRAY) and opens_at(text, index) == YES:
-            return index
-    return -1
-
-
-def opens_at(text: str, bracket: int, text_starts_line: bool = True) -> int:
-    """An object opens with a key. An array counts only at the start of a line: elsewhere it reads as prose does."""
-    if ord(text[bracket]) == tokens.OPEN_ARRAY and not _starts_line(text, bracket, text_starts_line):
-        return NO
-    first = bracket + 1
-    while first < min(len(text), bracket + _LONGEST_OPENING) and SPACE.has(ord(text[first])):
-        first += 1
-    if first == len(text):
-        return UNDECIDED
-    if ord(text[bracket]) == tokens.OPEN_ARRAY:
-        return YES if _BEGINS_ELEMENT.has(ord(text[first])) else _opens_with_word(text[first : first + 6])
-    if ord(text[first]) != ord('"'):
-        return NO
-    opening = Tokenizer(text[first : first + _LONGEST_OPENING])
-    after_key = opening.next() if opening.next() == tokens.STRING else tokens.END
-    if after_key == tokens.END and len(opening.text) < _LONGEST_OPENING:
-        return UNDECIDED
-    return YES if after_key == tokens.COLON else NO
-
-
-def _opens_with_word(opening: str) -> int:
-    if opening.startswith(_WORDS):
-        return YES
-    return UNDECIDED if any(word.startswith(opening) for word in _WORDS) else NO
-
-
-def _starts_line(text: str, position: int, text_starts_line: bool) -> bool:
-    while position and _INDENT.has(ord(text[position - 1])):
-        position -= 1
-    return ord(text[position - 1]) == ord("\n") if position else text_starts_line
-
-
-def _start_of_whole_string(text: str) -> int:
-    """If the text is one JSON string with escapes in it; else -1."""
-    if '"' not in text or "\\" not in text:
-        return -1
-    reader = Tokenizer(text)
-    is_string, start, end = reader.next() == tokens.STRING, reader.start, reader.end
-    return start if is_string and reader.next() == tokens.END and text.find("\n", start, end) < 0 else -1
 
 
 class ObjectEnds:

@@ -7,7 +7,7 @@ from typing import Final, SupportsIndex
 from mypy_extensions import i64, mypyc_attr
 
 from leakguard import limits
-from leakguard.core import folding, hits, jsontext, spelling, symbols, turns, words
+from leakguard.core import folding, hits, openers, spelling, symbols, turns, words
 from leakguard.core.automaton import Automaton, Start
 from leakguard.core.expressions import TELLING_START
 from leakguard.core.folding import folded
@@ -110,7 +110,7 @@ class Matcher:
 
     def find(self, text: str, splits_json: bool, decodings: int = 0) -> Found | None:
         """None if the text holds nothing."""
-        if splits_json and jsontext.reads_unlike_prose(text):
+        if splits_json and openers.reads_unlike_prose(text):
             return _json()
         written = symbols.of(text)
         fold = folded(text, written)
@@ -166,7 +166,7 @@ class Matcher:
         is_respelt = _may_be_respelt(signs) and self._add_respelt(text, signs, spans, decodings)
         if not (spans or is_respelt):
             return None
-        if splits_json and jsontext.has_array_or_is_string(text):
+        if splits_json and openers.has_array_or_is_string(text):
             return _json()
         found = Found()
         found.spans, found.symbols = hits.in_order(spans), written

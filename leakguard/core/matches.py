@@ -60,7 +60,10 @@ class Matches:
             turns.did_one()
 
     def _add_keys_with_copies(self, known: Known) -> None:
-        copies = {key for key in self._walk.keys if known.find(key_text(key))}
+        keys = self._walk.keys
+        if not keys or not known.find("\n".join([key_text(key) for key in keys])):
+            return
+        copies = {key for key in keys if known.find(key_text(key))}
         for box in self._walk.objects if copies else []:
             self._walk.texts += [Text(key_text(key), box, key, walk.KEY) for key in box.members if key in copies]
             turns.did_one()

@@ -8,7 +8,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from leakguard.core import jsontext, tokens
+from leakguard.core import openers, tokens
 from leakguard.core.doubts import Doubts
 from leakguard.core.folding import plain
 from leakguard.core.outlet import Outlet, Release, add_releases
@@ -127,10 +127,10 @@ class ProseWindow:
             if code == tokens.OPEN_OBJECT or code == tokens.OPEN_ARRAY:
                 before = self._slice(position - _CONTEXT, position)
                 nearby = before + self._slice(position, min(end, position + _AROUND_BRACKET))
-                verdict = jsontext.opens_at(nearby, len(before), self._starts_line or position >= _CONTEXT)
-                if verdict != jsontext.NO:
+                verdict = openers.opens_at(nearby, len(before), self._starts_line or position >= _CONTEXT)
+                if verdict != openers.NO:
                     self._bracket = position
-                    return verdict == jsontext.YES
+                    return verdict == openers.YES
         self._bracket = -1
         return False
 

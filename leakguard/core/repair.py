@@ -4,6 +4,7 @@ from base64 import b64encode
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 
+from leakguard.core.offsets import EditedText
 from leakguard.core.places import Box, Key
 from leakguard.core.splices import REMOVE, Splice, in_order, spliced
 from leakguard.formats.forms import is_blob
@@ -20,6 +21,7 @@ class Repairs:
     def __init__(self, changed: set[Box], splices_at: SplicesAt, boxes: dict[tuple[Box, Key], Box]) -> None:
         """`changed` holds each container with an edit in or below it, and `boxes` those that a format knows."""
         self._changed, self._splices_at, self._boxes = changed, splices_at, boxes
+        self._texts: dict[tuple[Box, Key], EditedText] = {}
 
     def of(self, shape: Shape, box: Box, key: Key) -> Iterator[Repair]:
         inner = self._boxes.get((box, key))
@@ -86,7 +88,9 @@ class Repairs:
         part = member(pointer.members, offsets.part) if offsets.part else None
         holder, name = _answer(_above(box, offsets.levels), offsets.text, part, self._boxes)
         if holder and (splices := self._splices_at(holder, name)):
-            for step, value in moved(pointer.members, offsets, str(holder.get(name)), splices).items():
+            if (holder, name) not in self._texts:
+                self._texts[holder, name] = EditedText(str(holder.get(name)), splices)
+            for step, value in self._texts[holder, name].moved(pointer.members, offsets).items():
                 yield pointer, step, value
 
 
@@ -124,38 +128,6 @@ def _shares(text: str, spans: Sequence[tuple[int, int]], splices: list[Splice]) 
         own = [Splice(max(0, starts[n] - start), ends[n] - start, splices[n].text * (n >= placed)) for n in touching]
         placed = max(placed, touching.stop)
         yield spliced(text[start:end], own) if own else None
-
-
-def moved(pointer: dict[Key, object], offsets: Offsets, text: str, splices: list[Splice]) -> dict[Key, object]:
-    """The new offsets and quote of a citation, given the edits to the text that it points into."""
-    start_key, end_key = spelt_in(pointer, offsets.start), spelt_in(pointer, offsets.end)
-    start, end = pointer.get(start_key) or 0, pointer.get(end_key)
-    if type(start) is not int or type(end) is not int:
-        return {}
-    edited = spliced(text, splices)
-    if offsets.in_bytes:
-        start, end = (len(_encoded(text)[:offset].decode(errors="ignore")) for offset in (start, end))
-    start, end = _shifted(start, splices, is_end=False), _shifted(end, splices, is_end=True)
-    changes: dict[Key, object] = {offsets.quote: edited[start:end]} if pointer.get(offsets.quote) else {}
-    if offsets.in_bytes:
-        start, end = (len(_encoded(edited[:offset])) for offset in (start, end))
-    return changes | {key: offset for key, offset in ((start_key, start), (end_key, end)) if pointer.get(key)}
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="replace")
-
-
-def _shifted(offset: int, splices: list[Splice], *, is_end: bool) -> int:
-    """An offset inside a replaced value moves to the replacement's edge."""
-    shift = 0
-    for splice in in_order(splices):
-        if offset <= splice.start:
-            break
-        if offset < splice.end:
-            return splice.start + shift + len(splice.text) * is_end
-        shift += len(splice.text) - (splice.end - splice.start)
-    return offset + shift
 
 
 def _above(box: Box, levels: int) -> Box:

@@ -7,6 +7,7 @@ from typing import Final
 from librt.strings import StringWriter
 from mypy_extensions import i64
 
+from leakguard.core import turns
 from leakguard.core.views import View
 from leakguard.letters import CharSet
 
@@ -119,20 +120,15 @@ class Tokenizer:
 
     def _string_from(self, position: i64) -> Token:
         text = self.text
-        self._read_up_to, self.may_go_on = 0, False
-        while position < len(text):
-            code = ord(text[position])
-            if code == ord('"'):
-                self.end = position + 1
-                return STRING
-            if code == ord("\\"):
-                self._has_escapes = True
-                if position + 1 == len(text):
-                    break
-                position += 1
-            position += 1
-        self.end, self._read_up_to, self.may_go_on = len(text), position, True
-        return OPEN_STRING
+        quote: i64 = text.find('"', position)
+        while quote >= 0 and _is_escaped(text, position, quote):
+            quote = text.find('"', quote + 1)
+            turns.did(1)
+        self.may_go_on = quote < 0
+        self.end = len(text) if self.may_go_on else quote + 1
+        self._has_escapes = self._has_escapes or text.find("\\", position, self.end) >= 0
+        self._read_up_to = self.end - i64(_is_escaped(text, position, self.end)) if self.may_go_on else i64(0)
+        return OPEN_STRING if self.may_go_on else STRING
 
     def _scalar(self) -> Token:
         text, end = self.text, self.start
@@ -148,6 +144,13 @@ class Tokenizer:
             return NOT_JSON
         self.end = end
         return SCALAR
+
+
+def _is_escaped(text: str, start: i64, position: i64) -> bool:
+    first = position
+    while first > start and ord(text[first - 1]) == ord("\\"):
+        first -= 1
+    return (position - first) & 1 == 1
 
 
 def _is_number(text: str, start: i64, end: i64) -> bool:
@@ -174,6 +177,7 @@ def unescaped(text: str, start: i64, end: i64) -> str:
         length = _escape_length(text, start, end) if code == ord("\\") else i64(1)
         plain.append(_escaped_code(text, start, length) if length > 1 else code)
         start += length
+        turns.did(1)
     return plain.getvalue()
 
 

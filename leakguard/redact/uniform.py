@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from leakguard.core import jsontext
+from leakguard.core import jsontext, openers
 from leakguard.core.objects import like, plain, text_of, unpack
 from leakguard.formats import Formats
 from leakguard.formats.shapes import filled, spelt_in
@@ -15,7 +15,7 @@ from leakguard.formats.shapes import filled, spelt_in
 def instead_of(response: Any, reply: str, formats: Formats) -> Any:
     if (text := text_of(response)) is not None:
         text = text.lstrip("\ufeff \t\r\n")
-        if text[:1] not in ("{", "[") or jsontext.opens_at(text, 0) != jsontext.YES:
+        if text[:1] not in ("{", "[") or openers.opens_at(text, 0) != openers.YES:
             return like(response, reply)
         body = next((region.value for region in jsontext.next_regions(text, 0)), None)
         return like(response, json.dumps(_provider_reply(body, reply, formats) or {"message": reply}))

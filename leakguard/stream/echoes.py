@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from leakguard.core.offsets import EditedText
 from leakguard.core.places import Place
-from leakguard.core.repair import moved
 from leakguard.core.splices import spliced
+from leakguard.stream.channel import Channel
 from leakguard.stream.event import Event
 from leakguard.stream.layout import Sort, special_places
 from leakguard.stream.ledger import Ledger
@@ -38,12 +39,15 @@ class Echoes:
         return not event.stands_alone or bool(event.layout and event.layout.repeats and self._texts.finished)
 
     def _follow_copies(self, event: Event) -> None:
+        edited: dict[Channel, EditedText] = {}
         for shape, holder, key, indexes in special_places(event.body, event.layout.format.root) if event.layout else ():
             answer = self._texts.answer(indexes, or_latest=True)
             if shape.copy:
                 event.rewrite(holder, key, shape.copy.becomes)
             elif shape.offsets and answer and answer.splices and type(holder[key]) is dict and not _has_text(event):
-                for name, new in moved(holder[key], shape.offsets, "".join(answer.original), answer.splices).items():
+                if answer not in edited:
+                    edited[answer] = EditedText("".join(answer.original), answer.splices)
+                for name, new in edited[answer].moved(holder[key], shape.offsets).items():
                     event.rewrite(holder[key], name, Checked(new) if type(new) is str else new)
 
     def _agree(self, event: Event, holder: Any, depth: int = 0) -> None:

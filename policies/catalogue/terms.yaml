@@ -28,11 +28,11 @@ terms:
   any-entry: '(?![a-z_]\w*(?:[.(\[]\w|\())[^\s|,;&<>{}\[\]()*](?:[^\n|,;&<>*.]|[.,](?=\S))*(?<![\s"''`)])'
 
   stand-in: >-
-    (?x)[\s*_.…•,;:/|\#?"'`-]*(?:
+    (?x)[\s*_.…•,;:/|\#?"'`-]*+(?:
     |n/?a|none|null|nil|undefined|unknown|empty|true|false|tbd|todo|not[ ](?:set|provided|available|applicable|specified)
     |string|str|text|required|optional|hidden|masked|removed|redacted|\[(?:redacted|hidden|removed|masked)\]
     |(?:[a-z]{2,5}[-_])?x{3,}(?:[-_ .]?x+)*
-    |<[a-z][a-z _.-]*>|\$\{[\w.:-]*\}|\$\(?[a-z_]+\)?|\{\{[^{}]*\}\}|\{[a-z_.]*\}|%\(?[a-z_]*\)?s|%[a-z_]+%|\#\{[\w.]*\}
+    |<[a-z][a-z _.-]*>|\$\{[\w.:-]*\}|\$\(?[a-z_]+\)?|\{\{[^{}]*\}\}|\{[a-z_.]*\}|%\(?[a-z_]*\)?s|%[a-z_]+%|(?<=\#)\{[\w.]*\}
     |\[(?:your|insert|enter|add)[ _][a-z _'/-]*\]
     |(?:bearer[ ])?(?:[a-z]{2,5}[-_])?(?:your|insert|enter|replace|paste)(?:[-_ ][a-z0-9]{1,14})+
     |(?:your|my)[-_]?(?:api|secret|access|client|auth|db)?[-_]?(?:key|token|password|secret|user|username)
