@@ -5,7 +5,6 @@ stream must hold.
 """
 
 import threading
-from array import array
 from collections.abc import Iterable
 from typing import Final
 
@@ -37,8 +36,7 @@ class Table:
     """`moves` has a column for each symbol. A move is the next state, made negative if a pattern has just matched."""
 
     def __init__(self) -> None:
-        unknown = array("h", [0]) * MOVES
-        self.moves = vec[i16](unknown)
+        self.moves = vec[i16]([0] * MOVES)
         self.steps: list[list[Step]] = [[], []]
         self.tags: list[list[int]] = [[], []]
         self.starts = vec[i16]()
@@ -109,7 +107,9 @@ class Automaton:
     """A full table is dropped for a new one, so memory is bounded whatever text has been read."""
 
     def __init__(self) -> None:
-        self._graph, self._table = Graph(), Table()
+        self._graph = Graph()
+        self._table: Table | None = None
+        """It takes 4 MB, so it waits for the first run."""
         self._lock = threading.Lock()
         self._starts = 0
 
@@ -129,8 +129,9 @@ class Automaton:
 
     def run(self, start: Start) -> Run:
         table = self._table
-        state = i64(table.starts[start.number]) if start.number < len(table.starts) else i64(0)
-        return Run(self, table, state) if state else self._first_run(start)
+        if table is None or start.number >= len(table.starts) or not table.starts[start.number]:
+            return self._first_run(start)
+        return Run(self, table, i64(table.starts[start.number]))
 
     def _first_run(self, start: Start) -> Run:
         with self._lock:
@@ -170,6 +171,6 @@ class Automaton:
         return Start(steps, self._starts - 1)
 
     def _table_with_room(self) -> Table:
-        if self._table.is_full():
+        if self._table is None or self._table.is_full():
             self._table = Table()
         return self._table

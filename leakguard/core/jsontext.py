@@ -143,7 +143,7 @@ class _Reader:
         if self._has_stopped or self.end - start > BATCH or 0 <= members < _MOST_PARSED_MEMBERS:
             return False
         if isinstance(value, (int, float)):
-            return members < 0 and abs(value) > _LARGEST_PARSED_NUMBER
+            return abs(value) > _LARGEST_PARSED_NUMBER
         return token in (tokens.OPEN_OBJECT, tokens.OPEN_ARRAY) or (members < 0 and token == tokens.STRING)
 
     def _key(self) -> str:
