@@ -196,12 +196,21 @@ class Oracle:
             columns = [self.of_header(header, headers) for header in headers]
             has_ruler = delimiter == "|" in heading and RULER.fullmatch(below)
             least = 2 if delimiter == "|" and sum(map(bool, headers)) == 2 else 1
-            is_plain = all(map(HEADER.fullmatch, headers)) and (delimiter == "|" or headers[-1])
+            is_closed = delimiter == "|" or headers[-1] or (len(headers) > 2 and f"{delimiter} " not in heading)
+            is_plain = all(map(HEADER.fullmatch, headers)) and is_closed
             number += 1
             if not (has_ruler or (delimiter in heading and is_plain and sum(map(bool, columns)) >= least)):
                 continue
             number += bool(has_ruler)
-            while number < len(lines) and len(row := cells(text, *lines[number], delimiter)) > 1:
+            while number < len(lines):
+                is_after_gap = delimiter != "|" and not text[slice(*lines[number])].strip() and number + 1 < len(lines)
+                number += is_after_gap
+                row, is_tight = (
+                    cells(text, *lines[number], delimiter),
+                    f"{delimiter} " not in text[slice(*lines[number])],
+                )
+                if len(row) < 2 or (is_after_gap and not (is_tight and len(row) == len(headers))):
+                    break
                 if not any(columns) and number + 1 < len(lines) and RULER.fullmatch(text, *lines[number + 1]):
                     break
                 if delimiter != "|" and abs(len(row) - len(headers)) > 1:

@@ -50,6 +50,23 @@ def test_whole_and_streamed(guard, text, expected):
     assert guard.filter(text).output == streamed(guard, text) == expected
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name,email,city,\n{name},{email},Leeds,\n{name},{email},Hull,\n",
+        "name,email,city\n{name},{email},Leeds\n  \n{name},{email},Hull\n\nAnyway, Both, Sadly\n",
+    ],
+)
+def test_a_table_as_spreadsheets_save_it(guard, table):
+    text = table.replace("{name}", "Tomas Ekwall", 1).format(name="Ines Varga", email=EMAIL)
+    assert guard.filter(text).output == streamed(guard, text) == table.format(name="[NAME]", email="[EMAIL]")
+
+
+@pytest.mark.parametrize("name", [" Ines Varga ", "Ines\xa0 Varga"])
+def test_a_padded_name_is_still_known_by_its_parts(guard, name):
+    assert guard.filter({"customer": {"name": name}, "note": "Varga pays"}).output["note"] == "[NAME] pays"
+
+
 def test_own_rules_in_escaped_json_and_in_a_lookbehind(policy):
     rules = "rules: {m: {kind: secret, fields: [sub_id], patterns: ['(?<=(?P<value>\\w+) )END']}}"
     guard, text = Guard(policy(rules)), 'log {\\"sub_id\\":\\"KX1234\\",\\"a\\":1} and sekret END '

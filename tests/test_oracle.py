@@ -118,6 +118,7 @@ def tables(draw):
     lines += [["---"] * len(lines[0])] * draw(st.booleans())
     lines += draw(st.lists(st.lists(values | names, min_size=1, max_size=4), min_size=1, max_size=3))
     edge = "|" * ("|" in delimiter and draw(st.booleans()))
+    lines.insert(draw(st.integers(2, 6)), [" "] * draw(st.integers(0, 1)))
     return draw(st.sampled_from(["\n", "\r\n"])).join(edge + delimiter.join(cells) + edge for cells in lines)
 
 

@@ -21,7 +21,8 @@ _LONGEST: Final = 2000
 _MONTHS: Final = "January February March April May June July August September October November December".split()
 _ISO_DATE: Final = re.compile(r"[0-9]{4}-(?:0[1-9]|1[0-2])-[0-9]{2}")
 _LAST_DIGITS: Final = re.compile(r"(?:\d[ -]?){5}(\d{4})$")
-_IN_NAME: Final = CharSet("'’.-, ")
+_IN_NAME: Final = CharSet("'’.-,")
+_SPACES: Final = CharSet(" \t\xa0\u202f")
 _MOST_NAME_PARTS: Final = 5
 
 
@@ -120,14 +121,15 @@ def _may_be_name(rule: Rule) -> bool:
 
 
 def _is_full_name(value: str) -> bool:
-    if not traits_at(value, 0) & UPPER:
-        return False
-    parts = 1
+    parts: i64 = 0
+    was_space = True
     for index in range(i64(len(value))):
         code: i64 = ord(value[index])
-        if not (traits_of(code) & LETTER or _IN_NAME.has(code)):
+        traits, is_space = traits_of(code), _SPACES.has(code)
+        fits = traits & UPPER != 0 if parts == 0 else traits & LETTER != 0 or _IN_NAME.has(code)
+        if not (is_space or fits):
             return False
-        parts += code == ord(" ")
+        parts, was_space = parts + i64(was_space and not is_space), is_space
     return 1 < parts <= _MOST_NAME_PARTS
 
 

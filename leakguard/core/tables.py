@@ -61,6 +61,8 @@ class Table:
         self.delimiter, self.columns = delimiter, columns
         self.private_columns = sum([1 for meanings in columns if meanings])
         self.may_have_ruler = delimiter == _PIPE
+        self.is_after_gap = False
+        """Whether an empty line came last. Prose may follow one, so the next row has to be plainly a file's."""
         # Without a ruler, two columns are as likely to be names beside their values.
         is_two_columns = delimiter == _PIPE and sum([1 for header in headers if header]) == 2
         self.has_rows = self.private_columns > is_two_columns and all(_is_header(header) for header in headers)
@@ -119,7 +121,8 @@ class TableReader:
             # Its rows are still no headers.
             return Table(line + "\n", delimiter, [], []) if delimiter == _PIPE else None
         headers = [line[first:last] for first, last in cells]
-        if delimiter != _PIPE and not (headers[-1] and all(_is_header(header) for header in headers)):
+        is_closed = headers[-1] != "" or (len(headers) > 2 and _is_tight(line, delimiter))
+        if delimiter != _PIPE and not (is_closed and all(_is_header(header) for header in headers)):
             return None
         company = _Columns(headers)
         columns = [[one for one in self._judge.of_key(header) if holds(one, company)] for header in headers]
@@ -130,9 +133,15 @@ class TableReader:
         if table.delimiter == _PIPE and not table.private_columns:
             return text.find("|", start, end) >= 0
         row = text[start:end]
+        if table.delimiter != _PIPE and not table.is_after_gap and not row.strip():
+            table.is_after_gap = True
+            return True
         cells = _cells(row, symbols_of(row), table.delimiter)
         if len(cells) < 2 or (table.delimiter != _PIPE and abs(len(cells) - len(table.columns)) > 1):
             return False
+        if table.is_after_gap and not (len(cells) == len(table.columns) and _is_tight(row, table.delimiter)):
+            return False
+        table.is_after_gap = False
         if spans is not None:
             for (first, last), meanings in zip(cells, table.columns, strict=False):
                 for meaning in meanings:
@@ -157,9 +166,12 @@ def _may_be_header(symbols: bytes, start: i64, end: i64, has_pipes: bool) -> boo
         return True
     # Most lines of code, and those that lead to a list, fail at their last character.
     last = i64(symbols[end - 1])
-    if _SORTS[last] == _FOREIGN or (not has_pipes and (last == ord(",") or last == ord(";"))):
-        return False
-    return _begins_like_header(symbols, start, end)
+    return _SORTS[last] != _FOREIGN and _begins_like_header(symbols, start, end)
+
+
+def _is_tight(line: str, delimiter: int) -> bool:
+    """As a file's lines are. Prose and code have a space after each comma."""
+    return f"{chr(delimiter)} " not in line
 
 
 def _begins_like_ruler(symbols: bytes, start: i64) -> bool:
