@@ -67,6 +67,12 @@ def test_a_padded_name_is_still_known_by_its_parts(guard, name):
     assert guard.filter({"customer": {"name": name}, "note": "Varga pays"}).output["note"] == "[NAME] pays"
 
 
+@pytest.mark.parametrize("day", [" 21 Oct 2027", "21 Oct 2027", "21-Oct-2027"])
+def test_cookies_go_on_after_a_date(guard, day):
+    text = f"Cookie: cart=k7Qm2vR9pLx4; Expires=Wed,{day} 07:28:00 GMT; visit=Zp4xW8"
+    assert guard.filter(text).output == "Cookie: [COOKIE]"
+
+
 def test_own_rules_in_escaped_json_and_in_a_lookbehind(policy):
     rules = "rules: {m: {kind: secret, fields: [sub_id], patterns: ['(?<=(?P<value>\\w+) )END']}}"
     guard, text = Guard(policy(rules)), 'log {\\"sub_id\\":\\"KX1234\\",\\"a\\":1} and sekret END '

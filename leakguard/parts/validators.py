@@ -13,7 +13,7 @@ from pathlib import Path
 from leakguard.hooks import Validator, hookimpl
 
 _NOT_DIGIT = re.compile(r"\D")
-_WITH_COUNTRY_CODE = re.compile(r"\+([1-9]\d{0,2})[ (.-]+([1-9][\d ().-]+)")
+_WITH_COUNTRY_CODE = re.compile(r"\+([1-9]\d{0,2})[ (.-]+([1-9][\d ().-]{1,40})")
 _DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 # Issuer ranges with their lengths. They keep timestamps and order numbers out, a tenth of which pass Luhn.
 _ISSUED = re.compile(

@@ -90,7 +90,7 @@ rules:
     labels: [http cookie, set-cookie, session cookie, auth cookie, sessionid cookie, jsessionid, phpsessid, csrf token, xsrf token]
     declared: [cookie]
     hints: [cookie, cookies]
-    value: '[\w.-]{1,40}=(?!{{code}})[^\s;"''`]{4,}(?<![.,)*])(?:;[ ]?(?:(?i:expires)=\w{3},[ ][ \w:-]{19,29}|[\w.-]{1,40}=[^\s;"''`]*(?<![.,)*])|(?i:secure|httponly)))*|(?=\S{16}){{key}}'
+    value: '[\w.-]{1,40}=(?!{{code}})[^\s;"''`]{4,}(?<![.,)*])(?:;[ ]?(?:(?i:expires)=\w{3},(?=[ \w:-]{20})[\w:-]{0,29}[ ][ \w:-]{0,29}|[\w.-]{1,40}=[^\s;"''`]*(?<![.,)*])|(?i:secure|httponly)))*|(?=\S{16}){{key}}'
     patterns: ['{{start}}(?i:session_?(?:id|key)?|sid|sess)=(?P<value>(?={{key}})[\w%.+/=-]{12,}(?<!\.))']
     examples:
       match: ['Cookie: sid=k7Qm2vR9pLx4; Path=/', {set-cookie: a=b}]
