@@ -63,15 +63,11 @@ def run_mypyc():
     extensions = mypycify(options + paths, group_name=LIBRARY, opt_level="3", debug_level="0")
     settings = Path("settings.h").resolve()
     settings.write_text(SETTINGS, "ascii")
-    core = next(extension for extension in extensions if extension.name.startswith(LIBRARY))
-    core.extra_compile_args = [
-        *core.extra_compile_args,
-        "/FI" if sys.platform == "win32" else "-include",
-        str(settings),
-    ]
     for extension in extensions:
         # A newer compiler's warning must not cost the build.
         flags = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
+        if extension.name.startswith(LIBRARY):
+            flags += ["/FI" if sys.platform == "win32" else "-include", str(settings)]
         extension.extra_compile_args = flags + (LINUX_FLAGS if sys.platform == "linux" else [])
     setup(
         name="leakguard-core", packages=[], ext_modules=extensions, script_args=["-q", "build_ext", "--inplace", "-j2"]

@@ -229,7 +229,7 @@ class Document:
         position = 0
         while regions := jsontext.next_regions(whole.string, position, self._scanner.reads_in_batches):
             size = sum([region.end - region.start for region in regions])
-            if size <= self._room_for_json or regions[0].is_long:
+            if size <= self._room_for_json or size > jsontext.BATCH:
                 self._room_for_json -= min(size, self._room_for_json)
                 self._open_regions(whole, position, regions, depth)
             else:

@@ -53,8 +53,6 @@ class Region:
     def __init__(self, text: str, start: int, end: int, value: object) -> None:
         self.text, self.start, self.end, self.value = text, start, end, value
         self.content_end = end
-        self.is_long = False
-        """If so, the short items of its arrays and large objects are `Unparsed`."""
         self.earlier: dict[object, object] | None = None
         """If it is some members of a stream's object, without braces: the keys that came before them."""
 
@@ -88,7 +86,6 @@ class _Reader:
             return None
         region = Region(self.tokens.text, start, self.end, value)
         region.content_end -= token == tokens.STRING
-        region.is_long = defers
         return region
 
     def value(self, token: Token, depth: int) -> object:
@@ -181,11 +178,13 @@ def layout_of(text: str, inside: int, is_object: bool, depth: int) -> list[Membe
 
 
 def next_regions(text: str, position: int, is_batch: bool = False) -> list[Region]:
-    """All that follow or, for a batch, either as many as fill it or a long one."""
+    """All that follow or, for a batch, either as many as fill it or one that is longer.
+
+    In a longer one, the short items of arrays and large objects are `Unparsed`.
+    """
     reader = _Reader(text, position, True)
     start = start_of_whole_string(text) if position == 0 else -1
     if start >= 0 and (whole := reader.region_at(start)) is not None:
-        whole.is_long = whole.end - start > BATCH
         return [whole]
     found: list[Region] = []
     room = longest = BATCH if is_batch else _ENDLESS

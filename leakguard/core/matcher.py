@@ -7,7 +7,7 @@ from typing import Final, SupportsIndex
 from mypy_extensions import i64, mypyc_attr
 
 from leakguard import limits
-from leakguard.core import folding, hits, openers, spelling, symbols, turns, words
+from leakguard.core import hits, openers, spelling, symbols, turns, words
 from leakguard.core.automaton import Automaton, Start
 from leakguard.core.expressions import TELLING_START
 from leakguard.core.folding import folded
@@ -125,28 +125,34 @@ class Matcher:
 
     def has_match(self, text: str) -> bool:
         """Of a pattern, outside the placeholders."""
-        plain, written = text, symbols.of(text)
-        if (fold := folded(text, written)) is not None:
-            plain, written = fold.text, symbols.of(fold.text)
+        _, plain, signs = self._read_folded(text)
         spans: list[Span] = []
-        self._add_matches(plain, self._read(written), spans)
+        self._add_matches(plain, signs, spans)
         return bool(spans) and bool(self.judge.marks.outside(spans, plain))
 
     def respelt_copies(self, text: str, known: Known, decodings: int = 0) -> list[Span]:
         """Those in its other spellings. These are worked out again, since keeping them would take too much room."""
-        fold = folded(text, symbols.of(text))
-        plain = text if fold is None else fold.text
+        if decodings >= limits.MAX_DECODINGS:
+            return []
+        fold, plain, signs = self._read_folded(text)
         copies: list[Span] = []
-        if decodings < limits.MAX_DECODINGS:
-            for view in _other_spellings(plain, self._read(symbols.of(plain))):
-                copies += _move_back(known.find(view.text) + self.respelt_copies(view.text, known, decodings + 1), view)
+        for view in _other_spellings(plain, signs):
+            copies += _move_back(known.find(view.text) + self.respelt_copies(view.text, known, decodings + 1), view)
         return copies if fold is None else _move_back(copies, fold)
 
     def names_in(self, text: str) -> list[Meaning]:
         """The fields and labels that the text mentions, whether or not a value follows."""
-        text = folding.plain(text)
-        named = [self.judge.of_words_before(text, int(end)) or [] for end in self._read(symbols.of(text)).word_ends]
+        _, plain, signs = self._read_folded(text)
+        named = [self.judge.of_words_before(plain, int(end)) or [] for end in signs.word_ends]
         return [meaning for meanings in named for meaning in meanings if not meaning.is_hint]
+
+    def _read_folded(self, text: str) -> tuple[View | None, str, Signs]:
+        """The way back if it was folded, the text in plain characters, and the signs in that."""
+        written = symbols.of(text)
+        fold = folded(text, written)
+        if fold is None:
+            return None, text, self._read(written)
+        return fold, fold.text, self._read(symbols.of(fold.text))
 
     def _read(self, written: bytes) -> Signs:
         return words.read(written, self._words, self._clues.run(self._start))

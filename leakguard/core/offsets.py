@@ -34,7 +34,8 @@ def _encoded(text: str) -> bytes:
 
 class EditedText:
     def __init__(self, text: str, splices: list[Splice]) -> None:
-        self._splices, self._edited = in_order(splices), spliced(text, splices)
+        self._splices = in_order(splices)
+        self._edited = spliced(text, self._splices)
         self._starts = [splice.start for splice in self._splices]
         growths = [len(splice.text) - (splice.end - splice.start) for splice in self._splices]
         self._shifts = list(accumulate(growths, initial=0))

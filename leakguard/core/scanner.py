@@ -28,8 +28,8 @@ class Scanner:
         self.marks = judge.marks
         self.matcher = Matcher(policy, weights, judge, automaton, registry)
         self.members = Members(judge, self.matcher, weights)
-        coarsens_scores = not counts and any(rule.kind is Kind.CONFIDENCE for rule in weights)
-        self.reads_in_batches = not (coarsens_scores or self.members.checks_every_path)
+        self.coarsens_scores = not counts and any(rule.kind is Kind.CONFIDENCE for rule in weights)
+        self.reads_in_batches = not (self.coarsens_scores or self.members.checks_every_path)
         """Such rules may remove an array's element, which takes all of the array in view."""
         self._common_words = set(policy.terms["common-words"].split())
 

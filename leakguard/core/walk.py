@@ -191,7 +191,9 @@ class Walk:
             if shape.is_media and is_media(value):
                 self.unread.append((box, key))
                 return True
-        return shape.has_form(plain(value) if shape.forms and type(value) is list and box.host is not None else value)
+        if shape.forms and box.host is not None and type(value) is list and any(type(one) is Unparsed for one in value):
+            value = plain(value)
+        return shape.has_form(value)
 
     def _describe(self, box: Box, key: Key) -> Field:
         name = key_text(key)

@@ -55,7 +55,6 @@ class Redactor:
         self.is_uniform = any(action.takes_response and action.finished for action in self.actions.values())
         """Whether a finding anywhere may put one reply in place of the whole response."""
         self.steps = {rule: _Step(action) for rule, action in self.actions.items()}
-        self.coarsens_scores = any(rule.kind is Kind.CONFIDENCE for rule in self.actions)
         weights = {rule: action.strictness for rule, action in self.actions.items()}
         self.scanner = Scanner(policy, weights, vocabulary, registry, counts=False)
         self.is_slow = any(rule.spec.detector for rule in policy.rules)
@@ -155,7 +154,7 @@ class _Pass:
             step = steps[hit.rule]
             if step.is_finished(hit):
                 continue
-            if self._redactor.coarsens_scores and hit.is_whole() and hit.rule.kind is Kind.CONFIDENCE:
+            if self._redactor.scanner.coarsens_scores and hit.is_whole() and hit.rule.kind is Kind.CONFIDENCE:
                 scores.append(hit)
             else:
                 self._replace(editor, document, hit, step, step.apply(hit.value, hit.rule, self._context))
